@@ -1,0 +1,27 @@
+//! How to start a verifier.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use tempfile::TempDir;
+
+/// A program and its arguments. No shell is involved.
+#[derive(Clone, Debug, Default)]
+pub struct Launch {
+    /// A path, or a name to find on `PATH`.
+    pub program: OsString,
+    /// The arguments after the program.
+    pub args: Vec<OsString>,
+    /// The working directory, if it is not ours.
+    pub dir: Option<PathBuf>,
+    /// Variables to set on top of ours.
+    pub env: Vec<(OsString, OsString)>,
+    /// Files that the program needs, deleted with the last clone.
+    pub scratch: Option<Arc<TempDir>>,
+}
+
+/// Why a verifier could not be asked anything: the cause and the next step, for a person.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct StartError(pub String);
