@@ -1,0 +1,146 @@
+// Finds what a dotted name means in the user's file, and calls it.
+"use strict";
+
+const { decodeAll } = require("./values.cjs");
+
+/** @typedef {import("./load.cjs").Scope} Scope */
+/** @typedef {[string, unknown[]]} Step */
+/** @typedef {{fn?: Function, call: (args: unknown[], steps?: Step[]) => any}} Target */
+/** @typedef {{self: any, get: (key: string) => any, set: (key: string, value: unknown) => boolean}} Owner */
+
+/** The request could not be put to the function, which is not the function's refusal. */
+class Skip extends Error {}
+
+/** @param {any} value */
+const isFunction = (value) => typeof value === "function";
+/** @param {Function} fn */
+const sourceOf = (fn) => Function.prototype.toString.call(fn);
+/** @param {any} value */
+const isClass = (value) => isFunction(value) && /^class\b/.test(sourceOf(value));
+
+/**
+ * A member, unless it is one that every object or function inherits.
+ * @param {any} object
+ * @param {string} key
+ */
+function member(object, key) {
+  if (Object(object) !== object) return undefined;
+  const common = isFunction(object) ? Function.prototype : Object.prototype;
+  return key in common && !Object.hasOwn(object, key) ? undefined : object[key];
+}
+
+/**
+ * The methods that exist only on instances: `roll = () => ...` and `this.roll = function ...`.
+ * @param {Function} type
+ */
+function fieldMethods(type) {
+  const start = isClass(type) ? /(?:this\.|[\s;{}])/ : /this\./;
+  const rest = /([\w$]+)\s*=\s*(?:__name\()?(?:async\s*)?(?:function\b|(?:\([^()]*\)|[\w$]+)\s*=>)/;
+  const pattern = new RegExp(`(?<!const|let|var)${start.source}${rest.source}`, "g");
+  return [...sourceOf(type).matchAll(pattern)].map((match) => match[1]);
+}
+
+/** @returns {Owner} */
+const ownerOf = (/** @type {any} */ self) => ({
+  self,
+  get: (key) => member(self, key),
+  set: (key, value) => Reflect.set(self, key, value),
+});
+
+/**
+ * @param {Owner} owner
+ * @param {Step[]} steps
+ * @param {string} key
+ * @param {unknown[]} args
+ */
+async function afterSteps(owner, steps, key, args) {
+  for (const [name, input] of steps) {
+    const method = owner.get(name);
+    if (isFunction(method)) await method.apply(owner.self, decodeAll(input));
+    else if (!owner.set(name, decodeAll(input)[0])) throw new Skip(`cannot set ${name}`);
+  }
+  return owner.get(key).apply(owner.self, args);
+}
+
+/**
+ * @param {Owner} owner
+ * @param {string} key
+ * @returns {Target}
+ */
+function plainTarget(owner, key) {
+  const fn = owner.get(key);
+  const needsNew = isClass(fn);
+  return {
+    fn,
+    call(args, steps) {
+      if (needsNew) throw new Skip(`${key} is a class: name one of its methods`);
+      if (!steps) return fn.apply(owner.self, args);
+      if (steps.some(([name]) => name === "new")) throw new Skip(`${key} is not an instance method`);
+      return afterSteps(owner, steps, key, args);
+    },
+  };
+}
+
+/**
+ * @param {any} type
+ * @param {string} key
+ * @returns {Target}
+ */
+function instanceTarget(type, key) {
+  const unbuilt = `the class ${type.name} needs constructor arguments`;
+  function withoutArguments() {
+    try {
+      return new type();
+    } catch {
+      throw new Skip(unbuilt);
+    }
+  }
+  return {
+    fn: member(type.prototype, key),
+    call(args, steps = []) {
+      const given = steps.find(([name]) => name === "new");
+      const rest = steps.filter((step) => step !== given);
+      const self = given ? new type(...decodeAll(given[1])) : withoutArguments();
+      if (!isFunction(self[key])) throw new Skip(`${key} is not a method of ${type.name}`);
+      // JavaScript does not enforce arity: an argument that is missing shows as an undefined field.
+      if (!given && type.length > 0 && Object.values(self).includes(undefined)) {
+        return afterSteps(ownerOf(self), rest, key, args).catch((thrown) => {
+          throw Object.values(self).includes(undefined) ? new Skip(unbuilt) : thrown;
+        });
+      }
+      return rest.length ? afterSteps(ownerOf(self), rest, key, args) : self[key](...args);
+    },
+  };
+}
+
+/**
+ * @param {Owner} owner
+ * @param {string[]} path
+ * @returns {Target | undefined}
+ */
+function follow(owner, [key, ...rest]) {
+  const value = owner.get(key);
+  if (rest.length) return follow(ownerOf(value), rest);
+  if (isFunction(value)) return plainTarget(owner, key);
+  const type = owner.self;
+  if (!isFunction(type) || !type.prototype) return undefined;
+  const isMethod = isFunction(member(type.prototype, key)) || fieldMethods(type).includes(key);
+  return isMethod ? instanceTarget(type, key) : undefined;
+}
+
+/**
+ * Looks for `name` in the file's scope, then inside its default export.
+ * @param {Scope} scope
+ * @param {string} name
+ */
+function resolve(scope, name) {
+  const path = name.split(".");
+  try {
+    return follow(scope, path) ?? follow(scope, ["default", ...path]);
+  } catch {
+    // A getter on the way threw.
+    return undefined;
+  }
+}
+
+module.exports = { Skip, fieldMethods, isClass, isFunction, member, resolve, sourceOf };

@@ -1,0 +1,119 @@
+// The JavaScript host: `node fairvec-host.cjs FILE [NAME]...` serves FILE's functions by protocol 1.
+"use strict";
+
+// A script's own top-level `process` or `performance` would hide the globals, so none is used.
+const { performance } = require("node:perf_hooks");
+const process = require("node:process");
+const { readLines, write } = require("./stdio.cjs");
+const { resolve, Skip } = require("./call.cjs");
+const { discover, parameters } = require("./discover.cjs");
+const forge = require("./forge.cjs");
+const { load } = require("./load.cjs");
+const { encode, decodeAll, messageOf } = require("./values.cjs");
+
+/** @typedef {import("./call.cjs").Target} Target */
+/** @typedef {import("./load.cjs").Scope} Scope */
+/**
+ * @typedef {object} Request
+ * @property {number} id
+ * @property {string} op
+ * @property {unknown[]} input
+ * @property {import("./call.cjs").Step[]} [steps]
+ * @property {import("./forge.cjs").Forgery[]} [forged]
+ */
+
+const FLUSH_MS = 100;
+
+const exit = process.exit.bind(process);
+// With no arguments left, a script's check of argv does not start its own command line.
+const [file, ...wanted] = process.argv.splice(2);
+
+let unsent = "";
+/** What to say if the process ends now, which is never our doing while this is set. */
+let earlyEnd =
+  `${file} ended the process while it loaded: put its command line under ` +
+  "`if (require.main === module)` or `if (import.meta.main)`, or test it as a command";
+
+function flush() {
+  write(unsent);
+  unsent = "";
+}
+
+/** @param {Scope} scope */
+function greet(scope) {
+  /** @type {Map<string, Target>} */
+  const targets = new Map();
+  for (const name of [...wanted, ...discover(scope)]) {
+    const target = resolve(scope, name);
+    if (target) targets.set(name, target);
+  }
+  const ops = [...targets.keys()];
+  const params = Object.fromEntries([...targets].map(([name, { fn }]) => [name, parameters(fn)]));
+  write(`${JSON.stringify({ fairvec: 1, ops, forged: true, params })}\n`);
+  return targets;
+}
+
+/**
+ * @param {Scope} scope
+ * @param {Map<string, Target>} targets
+ */
+async function serve(scope, targets) {
+  /** @param {Request} request */
+  const call = ({ op, input, steps }) => {
+    const target = targets.get(op);
+    if (!target) throw new Skip("there is no such function");
+    return target.call(decodeAll(input), steps);
+  };
+  for (let lines; (lines = readLines()) !== undefined; flush()) {
+    /** @type {Request[]} */
+    const requests = JSON.parse(`[${lines.replaceAll("\n", ",")}]`);
+    let due = performance.now() + FLUSH_MS;
+    for (const request of requests) {
+      let answer;
+      try {
+        let json;
+        if (request.forged) {
+          // A generator hashes only as it is read, so encoding is part of the forged call.
+          json = await forge.during(request.forged, scope, async () => encode(await call(request)));
+        } else {
+          const result = call(request);
+          json = encode(typeof result?.then === "function" ? await result : result);
+        }
+        answer = `"result":${json}`;
+      } catch (thrown) {
+        answer = `"${thrown instanceof Skip ? "skip" : "error"}":${encode(messageOf(thrown))}`;
+      }
+      unsent += `{"id":${request.id},${answer}}\n`;
+      if (performance.now() > due) {
+        flush();
+        due = performance.now() + FLUSH_MS;
+      }
+    }
+  }
+}
+
+async function main() {
+  process.on("exit", (code) => {
+    flush();
+    if (!earlyEnd) return;
+    process.stderr.write(`\n${earlyEnd}\n`);
+    process.exitCode = code || 1;
+  });
+  try {
+    const scope = await load(file);
+    const targets = greet(scope);
+    earlyEnd = "the verifier ended the process in a call, or its promise can never settle";
+    await serve(scope, targets);
+  } catch (thrown) {
+    earlyEnd = `cannot load ${file}: ${messageOf(thrown)}`;
+    // The frames of Node and of the host would bury the user's own.
+    const trace = thrown instanceof Error ? String(thrown.stack).split("\n") : [];
+    const own = trace.filter((line) => !line.includes("node:") && !line.includes(__dirname));
+    if (own.length > 1) process.stderr.write(`${own.join("\n")}\n`);
+    exit(1);
+  }
+  earlyEnd = "";
+  exit(0);
+}
+
+main();

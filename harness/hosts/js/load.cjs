@@ -1,0 +1,171 @@
+// Runs the user's file as what it is (script, CommonJS, ES module, TypeScript), and opens its scope.
+"use strict";
+
+const fs = require("node:fs");
+/** @type {any} */
+const Module = require("node:module");
+const { dirname, join } = require("node:path");
+const { pathToFileURL } = require("node:url");
+const { runInThisContext } = require("node:vm");
+const { inert, provideGlobals } = require("./browser.cjs");
+const { member } = require("./call.cjs");
+const hooks = require("./hooks.cjs");
+
+/**
+ * The exports, top-level declarations and new globals of the file at `url`, as one namespace.
+ * @typedef {import("./call.cjs").Owner & {url: string, names: string[]}} Scope
+ */
+
+const IDENTIFIER = /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u;
+const DECLARATION =
+  /\b(?:function[\s*]+|(?:class|const|let|var|namespace)\s+)([\p{ID_Continue}$]+)(?![\p{ID_Continue}$]|\s*=\s*(?:require|await import)\(["'][^.])/gu;
+const NEEDS_MODULE = /\b(?:require\s*[(.]|import\s*\(|module\.exports|exports[.[]|typeof exports|__dirname|__filename)/;
+
+/** Evaluates code in the file's top-level scope. @type {(code: string, value?: unknown) => any} */
+let peek = () => undefined;
+Object.defineProperty(globalThis, "__fairvecPeek", {
+  value: (/** @type {typeof peek} */ given) => (peek = given),
+});
+
+/**
+ * @param {string} file
+ * @param {string} [source]
+ */
+function installHooks(file, source) {
+  const data = { url: pathToFileURL(file).href, source };
+  hooks.initialize(data);
+  if (Module.registerHooks) Module.registerHooks({ resolve: hooks.resolve, load: hooks.load });
+  else Module.register(pathToFileURL(require.resolve("./hooks.cjs")), { data });
+}
+
+/**
+ * @param {string} file
+ * @param {string} source
+ */
+function runCommonJs(file, source) {
+  const loaded = new Module(file, module);
+  Object.assign(loaded, { filename: file, paths: Module._nodeModulePaths(dirname(file)) });
+  require.cache[file] = loaded;
+  loaded._compile(source + hooks.PEEK, file, "commonjs");
+  loaded.loaded = true;
+  return loaded.exports;
+}
+
+/**
+ * @param {string} file
+ * @param {string} source
+ */
+async function runJavaScript(file, source) {
+  const isModule = /\.m[jt]s$/.test(file) || (!file.endsWith(".cjs") && !hooks.isCommonJs(source));
+  const isScript = !isModule && !file.endsWith(".cjs") && !NEEDS_MODULE.test(source);
+  provideGlobals(file, source, isScript);
+  if (isScript) return void runInThisContext(source + hooks.PEEK, file);
+  if (isModule || hooks.TYPESCRIPT.test(file)) installHooks(file, source);
+  return isModule ? import(pathToFileURL(file).href) : runCommonJs(file, source);
+}
+
+/** Whether the nearest package.json makes ES modules of the files in `dir`. @returns {boolean} */
+function isModulePackage(/** @type {string} */ dir) {
+  const manifest = join(dir, "package.json");
+  if (fs.existsSync(manifest)) return JSON.parse(hooks.readText(manifest)).type === "module";
+  return dirname(dir) !== dir && isModulePackage(dirname(dir));
+}
+
+/**
+ * @param {string} file
+ * @param {string} source
+ * @param {NodeJS.Require} near requires from the user's file
+ */
+async function runWithTsx(file, source, near) {
+  provideGlobals(file, source, false);
+  await import(pathToFileURL(near.resolve("tsx")).href);
+  if (file.endsWith(".mts") || (!file.endsWith(".cts") && isModulePackage(dirname(file)))) {
+    installHooks(file);
+    return import(pathToFileURL(file).href);
+  }
+  // For CommonJS, tsx reads the file itself and wraps its output in a function.
+  const { readFileSync } = fs;
+  /** @type {(path: any, options: any) => any} */
+  const read = (path, options) => (path === file ? source + hooks.PEEK : readFileSync(path, options));
+  fs.readFileSync = read;
+  try {
+    return near(file);
+  } finally {
+    fs.readFileSync = readFileSync;
+  }
+}
+
+/**
+ * @param {string} file
+ * @param {string} source
+ */
+async function run(file, source) {
+  if (!hooks.TYPESCRIPT.test(file)) return runJavaScript(file, source);
+  const near = Module.createRequire(file);
+  /** @type {string[]} */
+  const roots = Module._nodeModulePaths(dirname(file));
+  if (roots.some((root) => fs.existsSync(join(root, "tsx")))) return runWithTsx(file, source, near);
+  const stripped = hooks.stripTypes(source);
+  return runJavaScript(file, stripped).catch((thrown) => {
+    if (thrown instanceof SyntaxError || thrown?.code === "ERR_MODULE_NOT_FOUND") {
+      thrown.message += " (Node reads no tsconfig.json: `npm install --save-dev tsx` may help)";
+    }
+    throw thrown;
+  });
+}
+
+/** @returns {Promise<Scope>} */
+async function load(/** @type {string} */ path) {
+  const file = fs.realpathSync(path);
+  const source = hooks.readText(file);
+  if (/^\ufffd\ufffd.?\0/s.test(source)) throw new Error("it is saved as UTF-16: save it as UTF-8");
+  const builtins = new Set([...Object.getOwnPropertyNames(globalThis), "window", "self"]);
+  const exported = await run(file, source);
+  const globals = Object.keys(globalThis).filter((name) => !builtins.has(name));
+  const declared = [...source.matchAll(DECLARATION)].map((match) => match[1]);
+  const fallback = member(exported, "default") ?? exported;
+
+  /** @param {string} name */
+  function lookUp(name) {
+    if (name === "default") return fallback;
+    const value = member(exported, name);
+    if (value !== undefined) return value;
+    if (typeof fallback === "function" && fallback.name === name) return fallback;
+    if (!IDENTIFIER.test(name) || name === "require") return undefined;
+    const found = peek(name);
+    const isBuiltin = name in Object.prototype || (builtins.has(name) && found === Reflect.get(globalThis, name));
+    return found === inert || (isBuiltin && !declared.includes(name)) ? undefined : found;
+  }
+
+  /** @type {Scope["set"]} */
+  function assign(name, value) {
+    if (member(exported, name) !== undefined && Reflect.set(exported, name, value)) return true;
+    // Reading it first throws where it is undeclared, where assigning would make a global.
+    if (IDENTIFIER.test(name)) peek(`${name}, ${name} = __value`, value);
+    return IDENTIFIER.test(name);
+  }
+
+  const exports = Object.keys(exported ?? {}).filter((name) => name !== "default");
+  return {
+    url: pathToFileURL(file).href,
+    names: [...new Set([...exports, ...declared, ...globals, "default"])],
+    self: exported ?? globalThis,
+    get: (name) => attempt(() => lookUp(name)),
+    set: (name, value) => attempt(() => assign(name, value)) ?? false,
+  };
+}
+
+/**
+ * Code for `peek` throws on a name that is undeclared, reserved or constant.
+ * @template T
+ * @param {() => T} action
+ */
+function attempt(action) {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
+
+module.exports = { load };

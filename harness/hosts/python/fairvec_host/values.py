@@ -1,0 +1,112 @@
+"""Arguments from JSON, and results to JSON."""
+
+from __future__ import annotations
+
+import inspect
+import json
+import math
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from enum import Enum
+from numbers import Integral, Real
+from typing import Any
+
+MAX_DEPTH = 32
+# Roughly the most characters of JSON that one result may take.
+MAX_SIZE = 1 << 20
+# Stands for a part past the limits, so that the other fields of a result can still be read.
+CUT = '"(too deep or too large)"'
+
+
+def decode(fields: dict[str, Any]) -> Any:
+    """Turn a tagged JSON object into the value that it stands for."""
+    if "$bytes" in fields:
+        return bytes.fromhex(fields["$bytes"])
+    return int(fields["$big"]) if "$big" in fields else fields
+
+
+def scalar(value: Any) -> str | None:
+    """Give the JSON of a value that has no parts."""
+    if value is None or isinstance(value, bool):
+        return json.dumps(value)
+    if isinstance(value, str):
+        # A lone surrogate is replaced, since strict JSON readers reject it.
+        return (
+            CUT
+            if len(value) > MAX_SIZE
+            else json.dumps(str.encode(value, errors="replace").decode())
+        )
+    if isinstance(value, (bytes, bytearray, memoryview)):
+        return CUT if len(value) > MAX_SIZE else f'{{"$bytes":"{value.hex()}"}}'
+    if isinstance(value, Integral):
+        return CUT if int(value).bit_length() > MAX_SIZE else str(int(value))
+    # A Decimal can exist only once the user's code has imported its module.
+    if "decimal" in sys.modules and isinstance(value, sys.modules["decimal"].Decimal):
+        if value.is_finite():
+            return str(value)
+        value = math.nan if value.is_nan() else float(value)
+    if isinstance(value, Real):
+        try:
+            text = json.dumps(float(value))
+        except OverflowError:
+            return CUT
+        return text if math.isfinite(value) else f'"{text}"'
+    return None
+
+
+def fields(value: Any) -> Iterator[tuple[str, Any]]:
+    """Yield an object's public attributes and properties."""
+    for key in getattr(value, "_fields", None) or dir(value):
+        # The call succeeded, so a property that raises is no refusal: the field is only absent.
+        with suppress(Exception):
+            if not key.startswith("_") and not inspect.isroutine(item := getattr(value, key)):
+                yield key, item
+
+
+class Encoder:
+    """Writes one result, within the limits."""
+
+    def __init__(self) -> None:
+        self.left = MAX_SIZE
+
+    def nested(self, value: Any, parents: tuple[int, ...]) -> str:
+        """Give the JSON of a value inside the containers whose ids are `parents`."""
+        if isinstance(value, Enum):
+            value = value.value
+        elif type(value).__module__ == "numpy" and hasattr(value, "tolist"):
+            value = value.tolist()
+        text = plain(value) or scalar(value)
+        if text is None and len(parents) < MAX_DEPTH and id(value) not in parents:
+            return self.container(value, (*parents, id(value)))
+        text = text or CUT
+        self.left -= len(text)
+        return text
+
+    def container(self, value: Any, parents: tuple[int, ...]) -> str:
+        """Give the JSON of a list or an object."""
+        is_record = hasattr(value, "_fields")
+        is_list = isinstance(value, Iterable) and not (isinstance(value, Mapping) or is_record)
+        items = value.items() if isinstance(value, Mapping) else value if is_list else fields(value)
+        parts = []
+        for item in items:
+            self.left -= 1
+            if self.left < 0:
+                return CUT
+            if is_list:
+                parts.append(self.nested(item, parents))
+            else:
+                parts.append(
+                    f"{self.nested(str(item[0]), parents)}:{self.nested(item[1], parents)}"
+                )
+        return f"[{','.join(parts)}]" if is_list else f"{{{','.join(parts)}}}"
+
+
+def plain(value: Any) -> str | None:
+    """Give the JSON of an ordinary number, quickly."""
+    return repr(value) if type(value) in (int, float) and -1e300 < value < 1e300 else None
+
+
+def encode(value: Any) -> str:
+    """Give the JSON of a result."""
+    return plain(value) or Encoder().nested(value, ())

@@ -1,0 +1,32 @@
+//! Starts the JavaScript and TypeScript host on Node.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use super::{source_file, unpack};
+use crate::{Launch, StartError};
+
+/// The first is the program.
+const FILES: &[(&str, &str)] = host_files!["js":
+    "fairvec-host.cjs",
+    "browser.cjs",
+    "call.cjs",
+    "discover.cjs",
+    "forge.cjs",
+    "hooks.cjs",
+    "inspect.cjs",
+    "load.cjs",
+    "stdio.cjs",
+    "values.cjs",
+];
+
+/// How to serve the functions `names` of the file `target`, which is relative to `dir`.
+pub fn launch(target: &str, names: &[String], dir: &Path) -> Result<Launch, StartError> {
+    let file = source_file(target, dir)?;
+    let node = which::which("node")
+        .map_err(|_| StartError("there is no `node` on PATH: install Node.js 20 or later".into()))?;
+    let scratch = unpack(FILES)?;
+    let mut args: Vec<OsString> = vec![scratch.path().join(FILES[0].0).into(), file.into()];
+    args.extend(names.iter().map(OsString::from));
+    Ok(Launch { program: node.into(), args, dir: Some(dir.into()), env: Vec::new(), scratch: Some(scratch) })
+}

@@ -1,0 +1,104 @@
+//! Starts the Python host on the user's own interpreter.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{self, Path, PathBuf};
+
+use super::{source_file, unpack};
+use crate::{Launch, StartError};
+
+const FILES: &[(&str, &str)] = host_files!["python":
+    "__main__.py",
+    "fairvec_host/__init__.py",
+    "fairvec_host/call.py",
+    "fairvec_host/forge.py",
+    "fairvec_host/load.py",
+    "fairvec_host/serve.py",
+    "fairvec_host/values.py",
+];
+
+/// How to serve the functions `names` of the file `target`, which is relative to `dir`.
+///
+/// Without an `interpreter` (a program, or a virtual environment's directory), it takes that of
+/// `$VIRTUAL_ENV`, else of a `.venv` or `venv` beside or above the file, else the one on `PATH`.
+pub fn launch(
+    target: &str,
+    names: &[String],
+    dir: &Path,
+    interpreter: Option<&Path>,
+) -> Result<Launch, StartError> {
+    let file = source_file(target, dir)?;
+    let python = match interpreter {
+        Some(given) => given_interpreter(given, dir)?,
+        None => usual_interpreter(&file, env::var_os("VIRTUAL_ENV"))?,
+    };
+    let scratch = unpack(FILES)?;
+    // -B keeps __pycache__ out of the user's project.
+    let mut args: Vec<OsString> = vec!["-B".into(), scratch.path().into(), file.into()];
+    args.extend(names.iter().map(OsString::from));
+    Ok(Launch {
+        program: python.into(),
+        args,
+        dir: Some(dir.into()),
+        env: Vec::new(),
+        scratch: Some(scratch),
+    })
+}
+
+fn given_interpreter(given: &Path, dir: &Path) -> Result<PathBuf, StartError> {
+    path::absolute(dir)
+        .ok()
+        .and_then(|dir| {
+            in_environment(&dir.join(given)).or_else(|| which::which_in(given, env::var_os("PATH"), dir).ok())
+        })
+        .ok_or_else(|| {
+            StartError(format!(
+                "cannot find the Python interpreter {}: give a program or a virtual environment",
+                given.display()
+            ))
+        })
+}
+
+fn usual_interpreter(file: &Path, active: Option<OsString>) -> Result<PathBuf, StartError> {
+    let active = active.and_then(|path| path::absolute(path).ok());
+    let nearby = file.ancestors().skip(1).flat_map(|dir| [dir.join(".venv"), dir.join("venv")]);
+    active
+        .into_iter()
+        .chain(nearby)
+        .find_map(|environment| in_environment(&environment))
+        .or_else(|| ["python3", "python"].iter().find_map(|name| which::which(name).ok()))
+        .ok_or_else(|| {
+            StartError("there is no `python3` or `python` on PATH: install Python 3.8 or later".into())
+        })
+}
+
+/// The link is not followed, since Python finds its environment by the path it was started as.
+fn in_environment(environment: &Path) -> Option<PathBuf> {
+    let program = environment.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
+    program.is_file().then_some(program)
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn the_active_environment_wins_and_then_the_nearest() -> std::io::Result<()> {
+        let root = tempfile::tempdir()?;
+        let python = |environment: &str| root.path().join(environment).join("bin/python");
+        for environment in ["active", ".venv", "game/venv"] {
+            fs::create_dir_all(root.path().join(environment).join("bin"))?;
+            fs::write(python(environment), "")?;
+        }
+        let chosen = |file: &str, active: Option<&str>| {
+            let active = active.map(|name| root.path().join(name).into());
+            usual_interpreter(&root.path().join(file), active).ok()
+        };
+        assert_eq!(chosen("game/dice.py", Some("active")), Some(python("active")));
+        assert_eq!(chosen("game/src/dice.py", None), Some(python("game/venv")));
+        assert_eq!(chosen("dice.py", None), Some(python(".venv")));
+        Ok(())
+    }
+}

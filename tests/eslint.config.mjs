@@ -1,0 +1,15 @@
+// From the repository's root: tests/node_modules/.bin/eslint -c tests/eslint.config.mjs .
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["target/", ".tools/"] },
+  js.configs.recommended,
+  {
+    languageOptions: { globals: globals.node },
+    linterOptions: { reportUnusedDisableDirectives: "error" },
+    rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
+  },
+  // A plain .js file may be the script of a page.
+  { files: ["**/*.js"], languageOptions: { globals: globals.browser } },
+];
