@@ -1,6 +1,19 @@
 //! Starts a verifier and gets answers from it. This crate knows no casino arithmetic.
+//!
+//! A [`Session`] speaks the line protocol of `spec/protocol.md`, whose clauses the comments cite.
+//! [`run_each`] starts a process for each question.
 
+mod each;
 pub mod hosts;
+mod interrupt;
 mod launch;
+mod process;
+mod session;
+mod terms;
+mod text;
 
+pub use each::{Invocation, run_each};
+pub use interrupt::{catch_interrupts, interrupted};
 pub use launch::{Launch, StartError};
+pub use session::Session;
+pub use terms::{Breach, Greeting, Limits, MAX_REPLY_BYTES, Remarks, Reply, Request};

@@ -1,0 +1,219 @@
+//! A child with all its descendants, whose pipes never block the caller.
+
+mod command;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod os;
+
+use std::io::{self, Write};
+use std::process::{ChildStdin, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::thread;
+use std::time::Duration;
+
+use process_wrap::std::ChildWrapper;
+
+pub use command::{Program, variable};
+
+use crate::text::Tail;
+
+/// The longest that a wait goes without a look at the clock and the interrupt flag.
+pub const TICK: Duration = Duration::from_millis(25);
+const CHUNK_BYTES: usize = 64 << 10;
+const QUEUED_CHUNKS: usize = 16;
+/// Enough to empty the largest pipe. What comes after is from a child that was left behind.
+const READS_AFTER_EXIT: u32 = 64;
+const STDERR_BYTES: usize = 2000;
+
+/// `None` once it has been reaped.
+type Group = Mutex<Option<Box<dyn ChildWrapper>>>;
+
+static GROUPS: Mutex<Vec<Weak<Group>>> = Mutex::new(Vec::new());
+
+/// Locks in spite of a panic elsewhere, because processes must still be ended.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn kill_all() {
+    lock(&GROUPS).iter().filter_map(Weak::upgrade).for_each(|group| kill(&group));
+}
+
+fn kill(group: &Group) {
+    if let Some(child) = lock(group).as_mut() {
+        // This fails when nothing is left to kill.
+        let _ = child.start_kill();
+    }
+}
+
+pub enum Event {
+    Stdout(Vec<u8>),
+    Quiet,
+    /// The process is gone, and all its output has been handed over.
+    Exited(Exit),
+}
+
+/// How a process ended.
+#[derive(Clone, Copy)]
+pub struct Exit(Option<ExitStatus>);
+
+impl Exit {
+    pub fn success(self) -> bool {
+        self.0.is_some_and(|status| status.success())
+    }
+
+    pub fn crashed(self) -> bool {
+        self.0.is_none_or(os::crashed)
+    }
+}
+
+impl std::fmt::Display for Exit {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.0.map(|status| (status, status.code())) {
+            Some((_, Some(code))) if !self.crashed() => write!(out, "exited with status {code}"),
+            Some((status, _)) => write!(out, "was killed ({status})"),
+            None => write!(out, "ended"),
+        }
+    }
+}
+
+/// Dropping it ends the whole group.
+pub struct Process {
+    group: Arc<Group>,
+    stdin: Option<Sender<Vec<u8>>>,
+    /// Disconnects when the process has exited and both its streams are read.
+    stdout: Receiver<Vec<u8>>,
+    stderr: Arc<Mutex<Tail>>,
+    exit: Option<Exit>,
+}
+
+impl Process {
+    pub fn spawn(mut command: Command) -> io::Result<Self> {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let (to_stdin, input) = mpsc::channel();
+        let (output, stdout) = mpsc::sync_channel(QUEUED_CHUNKS);
+        let stderr = Arc::new(Mutex::new(Tail::new(STDERR_BYTES)));
+        let process = Self { group: Arc::default(), stdin: Some(to_stdin), stdout, stderr, exit: None };
+        let (group, stderr) = (Arc::clone(&process.group), Arc::clone(&process.stderr));
+        {
+            let mut groups = lock(&GROUPS);
+            groups.retain(|group| group.strong_count() > 0);
+            groups.push(Arc::downgrade(&group));
+        }
+        let (report, started) = mpsc::channel();
+        // The child is started on a thread that outlives it: see `os::spawn`.
+        background(move || {
+            let exited = Arc::new(AtomicBool::new(false));
+            let _ = report.send(start(command, &group, input, &output, stderr, &exited));
+            os::await_exit(&group);
+            exited.store(true, Ordering::SeqCst);
+        })?;
+        started.recv().map_err(io::Error::other)??;
+        Ok(process)
+    }
+
+    /// Queues bytes for stdin. The caller bounds them.
+    pub fn send(&self, bytes: Vec<u8>) {
+        if let Some(stdin) = &self.stdin {
+            // A process that has closed its stdin shows itself by its silence or its exit.
+            let _ = stdin.send(bytes);
+        }
+    }
+
+    /// Closes stdin after what is queued.
+    pub fn close_stdin(&mut self) {
+        self.stdin = None;
+    }
+
+    pub fn stdin_is_open(&self) -> bool {
+        self.stdin.is_some()
+    }
+
+    /// Waits for a [`TICK`] at most.
+    pub fn next(&mut self) -> Event {
+        match self.stdout.recv_timeout(TICK) {
+            Ok(bytes) => Event::Stdout(bytes),
+            Err(RecvTimeoutError::Timeout) => Event::Quiet,
+            Err(RecvTimeoutError::Disconnected) => Event::Exited(self.end()),
+        }
+    }
+
+    /// A clause to end a message with: the tail of stderr, if there is any.
+    pub fn stderr(&self) -> String {
+        match lock(&self.stderr).text().trim() {
+            "" => String::new(),
+            text => format!("; its stderr ends:\n{text}"),
+        }
+    }
+
+    fn end(&mut self) -> Exit {
+        *self.exit.get_or_insert_with(|| {
+            kill(&self.group);
+            let child = lock(&self.group).take();
+            Exit(child.and_then(|mut child| child.wait().ok()))
+        })
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.end();
+    }
+}
+
+fn background(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    thread::Builder::new().spawn(work).map(drop)
+}
+
+fn start(
+    command: Command,
+    group: &Group,
+    input: Receiver<Vec<u8>>,
+    output: &SyncSender<Vec<u8>>,
+    tail: Arc<Mutex<Tail>>,
+    exited: &Arc<AtomicBool>,
+) -> io::Result<()> {
+    let mut group = lock(group);
+    let child = group.insert(os::spawn(command)?);
+    let (Some(stdin), Some(stdout), Some(stderr)) =
+        (child.stdin().take(), child.stdout().take(), child.stderr().take())
+    else {
+        return Err(io::ErrorKind::BrokenPipe.into());
+    };
+    background(move || write(stdin, &input))?;
+    let (sender, flag) = (output.clone(), Arc::clone(exited));
+    background(move || read(stdout, &flag, |bytes| sender.send(bytes.to_vec()).is_ok()))?;
+    let (sender, flag) = (output.clone(), Arc::clone(exited));
+    background(move || {
+        read(stderr, &flag, |bytes| {
+            lock(&tail).push(bytes);
+            true
+        });
+        drop(sender);
+    })
+}
+
+fn write(mut stdin: ChildStdin, input: &Receiver<Vec<u8>>) {
+    let _ = input.iter().try_for_each(|bytes| stdin.write_all(&bytes));
+}
+
+/// Reads to the end, or until the process has exited and the pipe is empty, since a child may hold it open.
+fn read(mut pipe: impl os::Pipe, exited: &AtomicBool, mut take: impl FnMut(&[u8]) -> bool) {
+    let mut buffer = vec![0; CHUNK_BYTES];
+    let mut reads_left = READS_AFTER_EXIT;
+    while reads_left > 0 {
+        let exited = exited.load(Ordering::SeqCst);
+        reads_left -= u32::from(exited);
+        if os::readable(&pipe, TICK) {
+            match pipe.read(&mut buffer) {
+                Ok(count) if count > 0 && take(&buffer[..count]) => {}
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                _ => return,
+            }
+        } else if exited {
+            return;
+        }
+    }
+}
