@@ -1,0 +1,122 @@
+package fairvec.host;
+
+import java.nio.ByteBuffer;
+import java.security.DigestException;
+import java.security.MessageDigest;
+import java.security.MessageDigestSpi;
+import java.security.NoSuchAlgorithmException;
+import java.security.Provider;
+import java.security.Security;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A JCA provider, placed first, whose SHA-256 and SHA-512 are the default ones but for forged digests.
+ *
+ * <p>That forges HMACs too: the JDK's Mac takes its hash from the first provider, and an HMAC is the output
+ * of its outer hash. A Mac of our own would add nothing, and Oracle's JDK would want it signed.
+ */
+final class Forgery extends Provider {
+    private static final long serialVersionUID = 1;
+    private static final List<String> ALGORITHMS = List.of("SHA-256", "SHA-512");
+
+    /** Real digest to forged digest. Any thread may read it, since the user's code may hash on another. */
+    private static volatile Map<ByteBuffer, byte[]> swaps;
+
+    private Forgery() throws NoSuchAlgorithmException {
+        super("fairvec", "1", "SHA-256 and SHA-512, with forged digests");
+        for (String algorithm : ALGORITHMS) {
+            Provider real = MessageDigest.getInstance(algorithm).getProvider();
+            String bits = algorithm.substring("SHA-".length());
+            String oid = "2.16.840.1.101.3.4.2." + (bits.equals("256") ? 1 : 3);
+            List<String> aliases = new ArrayList<>(List.of(oid, "OID." + oid));
+            // Older JDKs do not know the name without its hyphen, and then neither must we.
+            if (real.getService("MessageDigest", "SHA" + bits) != null) {
+                aliases.add("SHA" + bits);
+            }
+            putService(new Service(this, "MessageDigest", algorithm, Digest.class.getName(), aliases, null) {
+                @Override
+                public Object newInstance(Object unused) throws NoSuchAlgorithmException {
+                    return new Digest(MessageDigest.getInstance(algorithm, real));
+                }
+            });
+        }
+    }
+
+    static void install() throws NoSuchAlgorithmException {
+        Security.insertProviderAt(new Forgery(), 1);
+    }
+
+    /** Takes up a request's "forged" list, or none for null. */
+    static void use(List<?> forged) {
+        if (forged == null) {
+            swaps = null;
+            return;
+        }
+        Map<ByteBuffer, byte[]> next = new HashMap<>();
+        for (Object each : forged) {
+            Map<?, ?> swap = (Map<?, ?>) each;
+            byte[] real = JsonReader.unhex((String) swap.get("real"));
+            next.put(ByteBuffer.wrap(real), JsonReader.unhex((String) swap.get("digest")));
+        }
+        swaps = next;
+    }
+
+    private static void swap(byte[] out, int offset, int length) {
+        Map<ByteBuffer, byte[]> current = swaps;
+        byte[] forged = current == null ? null : current.get(ByteBuffer.wrap(out, offset, length));
+        if (forged != null) {
+            System.arraycopy(forged, 0, out, offset, length);
+        }
+    }
+
+    /** The JDK's Mac passes over a hash that is not Cloneable. */
+    private static final class Digest extends MessageDigestSpi implements Cloneable {
+        private final MessageDigest real;
+
+        Digest(MessageDigest real) {
+            this.real = real;
+        }
+
+        @Override
+        protected int engineGetDigestLength() {
+            return real.getDigestLength();
+        }
+
+        @Override
+        protected void engineUpdate(byte input) {
+            real.update(input);
+        }
+
+        @Override
+        protected void engineUpdate(byte[] input, int offset, int length) {
+            real.update(input, offset, length);
+        }
+
+        @Override
+        protected byte[] engineDigest() {
+            byte[] out = real.digest();
+            swap(out, 0, out.length);
+            return out;
+        }
+
+        @Override
+        protected int engineDigest(byte[] out, int offset, int room) throws DigestException {
+            int length = real.digest(out, offset, room);
+            swap(out, offset, length);
+            return length;
+        }
+
+        @Override
+        protected void engineReset() {
+            real.reset();
+        }
+
+        @Override
+        public Object clone() throws CloneNotSupportedException {
+            return new Digest((MessageDigest) real.clone());
+        }
+    }
+}
