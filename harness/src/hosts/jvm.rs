@@ -11,18 +11,14 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
+use super::unpack;
 use crate::{Launch, StartError};
 
-macro_rules! sources {
-    ($($class:literal)*) => {
-        [$((concat!($class, ".java"), include_str!(concat!("../../hosts/jvm/", $class, ".java")))),*]
-    };
-}
-
-const SOURCES: &[(&str, &str)] = &sources!(
-    "Arguments" "Catalog" "Failures" "Forgery" "Function" "JsonReader" "JsonWriter" "KotlinMetadata" "Main"
-    "Members" "Names" "Numbers" "Overloads" "Pipes" "Properties" "Proto" "Results" "Skip" "Suspension" "Target"
-    "ValueClass"
+const SOURCES: &[(&str, &str)] = host_files!("jvm":
+    "Arguments.java", "Catalog.java", "Failures.java", "Forgery.java", "Function.java", "JsonReader.java",
+    "JsonWriter.java", "KotlinMetadata.java", "Main.java", "Members.java", "Names.java", "Numbers.java",
+    "Overloads.java", "Pipes.java", "Properties.java", "Proto.java", "Results.java", "Skip.java",
+    "Suspension.java", "Target.java", "ValueClass.java",
 );
 
 /// None of these changes what the user's code computes. In particular, the default charset is left alone.
@@ -120,8 +116,8 @@ fn host_classes(java: &Path, cache: Option<&Path>) -> Result<(PathBuf, Option<Te
         .and_then(|cache| fs::create_dir_all(cache).and_then(|()| TempDir::new_in(cache)).ok())
         .map_or_else(TempDir::new, Ok)
         .map_err(cannot)?;
-    compile(java, staging.path()).map_err(cannot)?;
     let classes = staging.path().join("classes");
+    compile(java, unpack(SOURCES)?.path(), &classes).map_err(cannot)?;
     // A rename is atomic. It fails if another run got there first, and then this run uses its own copy.
     Ok(match cached.filter(|cached| fs::rename(&classes, cached).is_ok()) {
         Some(cached) => (cached, None),
@@ -130,17 +126,15 @@ fn host_classes(java: &Path, cache: Option<&Path>) -> Result<(PathBuf, Option<Te
 }
 
 /// Runs the compiler inside `java`, so that it is the same JDK's, and is found where there is no `javac`.
-fn compile(java: &Path, dir: &Path) -> io::Result<()> {
-    for (name, source) in SOURCES {
-        fs::write(dir.join(name), source)?;
-    }
+fn compile(java: &Path, sources: &Path, classes: &Path) -> io::Result<()> {
     let output = Command::new(java)
         .args(["-XX:+IgnoreUnrecognizedVMOptions", "-XX:TieredStopAtLevel=1"])
         .args(["-m", "jdk.compiler/com.sun.tools.javac.Main", "-source", "11", "-target", "11"])
         // Joining strings by invokedynamic would slow each start.
-        .args(["-XDstringConcat=inline", "-proc:none", "-cp", ".", "-d", "classes"])
+        .args(["-XDstringConcat=inline", "-proc:none", "-cp", ".", "-d"])
+        .arg(classes)
         .args(SOURCES.iter().map(|(name, _)| name))
-        .current_dir(dir)
+        .current_dir(sources)
         .stdin(Stdio::null())
         .output()?;
     if output.status.success() {

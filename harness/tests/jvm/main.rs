@@ -1,0 +1,9 @@
+//! The JVM host, on compiled Kotlin and Java, under the JDK on `PATH` and the one that `tests/setup` fetches.
+#![cfg(all(test, unix))]
+
+mod calls;
+mod failures;
+mod forging;
+mod host;
+mod names;
+mod values;
