@@ -83,8 +83,9 @@ impl std::fmt::Display for Exit {
 pub struct Process {
     group: Arc<Group>,
     stdin: Option<Sender<Vec<u8>>>,
-    /// Disconnects when the process has exited and both its streams are read.
+    /// Ends with an empty chunk, and disconnects when the process has exited and both its streams are read.
     stdout: Receiver<Vec<u8>>,
+    stdout_ended: bool,
     stderr: Arc<Mutex<Tail>>,
     exit: Option<Exit>,
 }
@@ -95,7 +96,14 @@ impl Process {
         let (to_stdin, input) = mpsc::channel();
         let (output, stdout) = mpsc::sync_channel(QUEUED_CHUNKS);
         let stderr = Arc::new(Mutex::new(Tail::new(STDERR_BYTES)));
-        let process = Self { group: Arc::default(), stdin: Some(to_stdin), stdout, stderr, exit: None };
+        let process = Self {
+            group: Arc::default(),
+            stdin: Some(to_stdin),
+            stdout,
+            stdout_ended: false,
+            stderr,
+            exit: None,
+        };
         let (group, stderr) = (Arc::clone(&process.group), Arc::clone(&process.stderr));
         {
             let mut groups = lock(&GROUPS);
@@ -131,10 +139,17 @@ impl Process {
         self.stdin.is_some()
     }
 
+    pub fn lives_without_stdout(&self) -> bool {
+        self.stdout_ended && self.exit.is_none()
+    }
+
     /// Waits for a [`TICK`] at most.
     pub fn next(&mut self) -> Event {
         match self.stdout.recv_timeout(TICK) {
-            Ok(bytes) => Event::Stdout(bytes),
+            Ok(bytes) => {
+                self.stdout_ended = bytes.is_empty();
+                Event::Stdout(bytes)
+            }
             Err(RecvTimeoutError::Timeout) => Event::Quiet,
             Err(RecvTimeoutError::Disconnected) => Event::Exited(self.end()),
         }
@@ -184,7 +199,10 @@ fn start(
     };
     background(move || write(stdin, &input))?;
     let (sender, flag) = (output.clone(), Arc::clone(exited));
-    background(move || read(stdout, &flag, |bytes| sender.send(bytes.to_vec()).is_ok()))?;
+    background(move || {
+        read(stdout, &flag, |bytes| sender.send(bytes.to_vec()).is_ok());
+        let _ = sender.send(Vec::new());
+    })?;
     let (sender, flag) = (output.clone(), Arc::clone(exited));
     background(move || {
         read(stderr, &flag, |bytes| {

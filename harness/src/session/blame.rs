@@ -40,10 +40,12 @@ impl<R: Request> Lane<'_, '_, R> {
         }
         let mut ledger = lock(&self.shared.ledger);
         let kind = match ending {
-            Ending::Died(_) => "ended with replies owed, and no single request reproduces it",
-            // Replies that wait in a buffer explain a silence.
-            Ending::Hung if ledger.unflushed && matches!(finding, Finding::Nobody) => return,
-            _ => "left requests unanswered, and no single request reproduces it",
+            Ending::Died(_) => "ended with replies owed, and no single request was found to cause it",
+            // Slow replies that wait in a buffer explain a silence.
+            Ending::Hung if ledger.unflushed && matches!(finding, Finding::Nobody) => {
+                return ledger.strike(Strike::Silence, None);
+            }
+            _ => "left requests unanswered, and no single request was found to cause it",
         };
         let op = ops.first().copied().filter(|_| ops.len() == 1);
         ledger.breach(op, kind, || format!("with {count} owed, it {}{output}", self.describe(ending)));

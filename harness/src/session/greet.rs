@@ -12,7 +12,7 @@ use crate::{Greeting, StartError, interrupted};
 const SUSPICION: Duration = Duration::from_secs(2);
 const AFTER_CLOSING: Duration = Duration::from_secs(1);
 const UNFLUSHED: &str = "greets only once its input is closed, so its output is not flushed: \
-    write the greeting before reading anything, and flush stdout after each line";
+    write the greeting before reading anything, end each line with a newline, and flush stdout";
 
 /// A process that has greeted.
 pub struct Greeted {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::flow::{Sink, Source};
 use super::verifier::{Owed, Verifier};
 use super::{Shared, greet};
-use crate::process::{Exit, lock};
+use crate::process::{Exit, TICK, lock};
 use crate::terms::Unasked;
 use crate::{Request, interrupted};
 
@@ -99,9 +99,9 @@ impl<'a, 'b, R: Request> Lane<'a, 'b, R> {
                 self.source.end();
             }
             let mut batch = self.source.take(most);
+            let stopped = interrupted() || self.sink.broken;
             let (dry, spent) = (batch.is_empty(), lock(&self.shared.ledger).spent.clone());
-            let reason =
-                |request: &R| interrupted().then_some(Unasked::Interrupted).or(spent.reason(request.op()));
+            let reason = |request: &R| stopped.then_some(Unasked::Interrupted).or(spent.reason(request.op()));
             for request in batch.extract_if(.., |request| reason(request).is_some()) {
                 let reply = reason(&request).unwrap_or(Unasked::Interrupted).into();
                 self.sink.settle(request, reply);
@@ -154,9 +154,7 @@ impl<'a, 'b, R: Request> Lane<'a, 'b, R> {
         verifier.send(first, &mut owed);
         let unflushed = lock(ledger).unflushed;
         if unflushed {
-            if streaming {
-                self.top_up(&mut verifier, &mut owed, self.lot);
-            }
+            while streaming && self.top_up(&mut verifier, &mut owed, self.lot) {}
             verifier.nudge(ledger);
             verifier.process.close_stdin();
         }
@@ -188,21 +186,20 @@ impl<'a, 'b, R: Request> Lane<'a, 'b, R> {
         Ok(())
     }
 
-    /// Sends until the requests are `ahead` of the latest reply.
-    fn top_up(&mut self, verifier: &mut Verifier, owed: &mut Owed<R>, ahead: usize) {
-        loop {
-            let in_flight = (verifier.last_id - verifier.highest_answered).min(owed.len());
-            let room = ahead.saturating_sub(in_flight).min(MOST_OWED.saturating_sub(owed.len()));
-            // Waiting for room keeps the writes large.
-            if room <= ahead.min(AHEAD.1) / 8 || owed.bytes > MOST_OWED_BYTES {
-                return;
-            }
-            let batch = self.take(room);
-            if batch.is_empty() {
-                return;
-            }
+    /// Sends a batch, unless the source is dry or the requests are `ahead` of the latest reply already.
+    fn top_up(&mut self, verifier: &mut Verifier, owed: &mut Owed<R>, ahead: usize) -> bool {
+        let in_flight = (verifier.last_id - verifier.highest_answered).min(owed.len());
+        let room = ahead.saturating_sub(in_flight).min(MOST_OWED.saturating_sub(owed.len()));
+        // Waiting for room keeps the writes large.
+        if room <= ahead.min(AHEAD.1) / 8 || owed.bytes > MOST_OWED_BYTES {
+            return false;
+        }
+        let batch = self.take(room);
+        let any = !batch.is_empty();
+        if any {
             verifier.send(batch, owed);
         }
+        any
     }
 
     /// About half a second's work, so that a slow process leaves some for the others.
@@ -229,7 +226,8 @@ impl<'a, 'b, R: Request> Lane<'a, 'b, R> {
             if streaming {
                 // A verifier that buffers its output, or ignores an op, may need more input before it speaks.
                 let ahead = if silence > patience / 4 { MOST_OWED } else { self.ahead(verifier) };
-                self.top_up(verifier, owed, ahead);
+                let began = Instant::now();
+                while self.top_up(verifier, owed, ahead) && began.elapsed() < TICK {}
             }
             if owed.len() == 0 {
                 return None;
@@ -262,7 +260,8 @@ impl<'a, 'b, R: Request> Lane<'a, 'b, R> {
             let mut ledger = lock(&self.shared.ledger);
             ledger.unflushed = true;
             ledger.note("replied only after its input was closed", || {
-                "flush stdout after each reply (or raise --timeout, if it is only slow)".to_owned()
+                "end each reply with a newline and flush stdout (or raise --timeout, if it is only slow)"
+                    .to_owned()
             });
             return ending;
         }

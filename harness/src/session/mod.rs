@@ -116,7 +116,8 @@ impl Session {
                     Err(RecvTimeoutError::Disconnected) => break,
                 }
                 let mut ledger = lock(&shared.ledger);
-                if source.is_dry() || ledger.crowded || lanes.len() >= shared.limits.jobs {
+                let idle = lanes.iter().all(|lane| lane.is_finished());
+                if idle || source.is_dry() || ledger.crowded || lanes.len() >= shared.limits.jobs {
                     spare = None;
                 }
                 let Some(sender) = spare.as_ref().filter(|_| since.elapsed() > price) else { continue };

@@ -49,13 +49,21 @@ pub fn greeting(line: &str) -> Option<Result<Greeting, String>> {
     Some(serde_json::from_str(text).or_else(|error| malformed(&error.to_string())))
 }
 
+/// The parts of a line in which replies follow each other with no newline. No JSON value holds such a seam.
+pub fn run_together(line: &str) -> impl Iterator<Item = &str> {
+    let braces = memchr::memchr_iter(b'}', line.as_bytes()).map(|at| at + 1);
+    let ends = braces.filter(|at| line[*at..].starts_with("{\"id\"")).chain([line.len()]);
+    ends.scan(0, |start, end| Some(&line[std::mem::replace(start, end)..end]))
+}
+
 pub fn reply(line: &str) -> Line<'_> {
     if let Some((id, result)) = plain_result(line) {
         return Line::Reply(id, Reply::Result(result));
     }
-    match object(line) {
-        Some((text, object)) => from_object(text, &object),
-        None => from_broken(line),
+    match object(line).map(|(text, object)| (from_object(text, &object), text.len() == line.len())) {
+        // A reply that is cut short can end in an inner object.
+        None | Some((Line::Log, false)) => from_broken(line),
+        Some((found, _)) => found,
     }
 }
 

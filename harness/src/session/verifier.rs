@@ -125,13 +125,16 @@ impl Verifier {
         let mut exit = None;
         match event {
             Event::Quiet => {}
-            Event::Stdout(chunk) => lines.split(&chunk, |line| self.read(line, owed, ledger, &mut settle)),
+            Event::Stdout(chunk) => lines.split(&chunk, |line| {
+                parse::run_together(line).for_each(|part| self.read(part, owed, ledger, &mut settle));
+            }),
             Event::Exited(how) => {
-                // A death can cut short the reply to an innocent request.
-                let line = lines.take_partial();
-                let broken = matches!(parse::reply(&line), Line::Reply(_, Reply::Malformed(_)));
-                if !broken || (how.success() && owed.len() == 1) {
-                    self.read(&line, owed, ledger, &mut settle);
+                for part in parse::run_together(&lines.take_partial()) {
+                    // A death can cut short the reply to an innocent request.
+                    let broken = matches!(parse::reply(part), Line::Reply(_, Reply::Malformed(_)));
+                    if !broken || (how.success() && owed.len() == 1) {
+                        self.read(part, owed, ledger, &mut settle);
+                    }
                 }
                 exit = Some(how);
             }
@@ -158,6 +161,7 @@ impl Verifier {
     /// A clause to end a message with: what it printed last.
     pub fn output(&mut self) -> String {
         let stdout = match (self.lines.take_partial().as_str(), self.last_log.as_str()) {
+            _ if self.process.lives_without_stdout() => "; it has closed its stdout".to_owned(),
             ("", "") => String::new(),
             ("", line) => format!("; its last line that was no reply: `{line}`"),
             (partial, _) => format!("; its stdout ends without a newline: `{}`", shorten(partial)),
