@@ -43,7 +43,9 @@ function provideGlobals(file, source, isScript) {
   if (!source.includes("CryptoJS") || /\bvar\s+CryptoJS\b/.test(source)) return;
   Object.defineProperty(globalThis, "CryptoJS", {
     configurable: true,
-    set: (value) => define("CryptoJS", value),
+    set(value) {
+      define("CryptoJS", value);
+    },
     get() {
       try {
         define("CryptoJS", createRequire(file)("crypto-js"));

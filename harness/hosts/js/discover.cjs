@@ -28,7 +28,7 @@ const packageOf = (/** @type {string} */ url) =>
  */
 function walk(scope, isOwn) {
   const found = [];
-  const seen = new Set();
+  const seen = new Set([globalThis]);
   const queue = scope.names.map((name) => ({ path: [name], value: scope.get(name) }));
   for (const { path, value } of queue) {
     if (Object(value) !== value || seen.has(value)) continue;

@@ -4,6 +4,7 @@
 // A script's own top-level `process` or `performance` would hide the globals, so none is used.
 const { performance } = require("node:perf_hooks");
 const process = require("node:process");
+const { setImmediate: turnEventLoop } = require("node:timers/promises");
 const { readLines, write } = require("./stdio.cjs");
 const { resolve, Skip } = require("./call.cjs");
 const { discover, parameters } = require("./discover.cjs");
@@ -64,7 +65,7 @@ async function serve(scope, targets) {
     if (!target) throw new Skip("there is no such function");
     return target.call(decodeAll(input), steps);
   };
-  for (let lines; (lines = readLines()) !== undefined; flush()) {
+  for (let lines; (lines = readLines()) !== undefined; ) {
     /** @type {Request[]} */
     const requests = JSON.parse(`[${lines.replaceAll("\n", ",")}]`);
     let due = performance.now() + FLUSH_MS;
@@ -89,6 +90,9 @@ async function serve(scope, targets) {
         due = performance.now() + FLUSH_MS;
       }
     }
+    flush();
+    // Callbacks that the calls left behind, such as those of their logging, would pile up.
+    await turnEventLoop();
   }
 }
 
@@ -99,8 +103,11 @@ async function main() {
     process.stderr.write(`\n${earlyEnd}\n`);
     process.exitCode = code || 1;
   });
+  // A stray rejection, as from a demo that runs at load, is no fault of the request then in hand.
+  process.on("unhandledRejection", (thrown) => process.stderr.write(`${messageOf(thrown)}\n`));
   try {
     const scope = await load(file);
+    await turnEventLoop();
     const targets = greet(scope);
     earlyEnd = "the verifier ended the process in a call, or its promise can never settle";
     await serve(scope, targets);

@@ -6,7 +6,7 @@ const fs = require("node:fs");
 const Module = require("node:module");
 const { dirname, join } = require("node:path");
 const { pathToFileURL } = require("node:url");
-const { runInThisContext } = require("node:vm");
+const { compileFunction, runInThisContext } = require("node:vm");
 const { inert, provideGlobals } = require("./browser.cjs");
 const { member } = require("./call.cjs");
 const hooks = require("./hooks.cjs");
@@ -56,8 +56,14 @@ function runCommonJs(file, source) {
  * @param {string} source
  */
 async function runJavaScript(file, source) {
-  const isModule = /\.m[jt]s$/.test(file) || (!file.endsWith(".cjs") && !hooks.isCommonJs(source));
-  const isScript = !isModule && !file.endsWith(".cjs") && !NEEDS_MODULE.test(source);
+  const isFree = !file.endsWith(".cjs");
+  const mayBeModule = isFree && /\b(import|export|await)\b/.test(source);
+  const isModule = /\.m[jt]s$/.test(file) || (mayBeModule && !hooks.isCommonJs(source));
+  // Without our addition to the source, a syntax error is reported at its true place.
+  if (!isModule) compileFunction(source.replace(/^#!/, "//"), [], { filename: file });
+  // A pasted-in crypto-js defines its global only where it sees no module system.
+  const needsModule = NEEDS_MODULE.test(source) && !/\.CryptoJS\s*=[^=]/.test(source);
+  const isScript = !isModule && isFree && !needsModule;
   provideGlobals(file, source, isScript);
   if (isScript) return void runInThisContext(source + hooks.PEEK, file);
   if (isModule || hooks.TYPESCRIPT.test(file)) installHooks(file, source);
@@ -119,7 +125,7 @@ async function load(/** @type {string} */ path) {
   const file = fs.realpathSync(path);
   const source = hooks.readText(file);
   if (/^\ufffd\ufffd.?\0/s.test(source)) throw new Error("it is saved as UTF-16: save it as UTF-8");
-  const builtins = new Set([...Object.getOwnPropertyNames(globalThis), "window", "self"]);
+  const builtins = new Set(Object.getOwnPropertyNames(globalThis));
   const exported = await run(file, source);
   const globals = Object.keys(globalThis).filter((name) => !builtins.has(name));
   const declared = [...source.matchAll(DECLARATION)].map((match) => match[1]);
@@ -133,6 +139,7 @@ async function load(/** @type {string} */ path) {
     if (typeof fallback === "function" && fallback.name === name) return fallback;
     if (!IDENTIFIER.test(name) || name === "require") return undefined;
     const found = peek(name);
+    if (found === globalThis) return found;
     const isBuiltin = name in Object.prototype || (builtins.has(name) && found === Reflect.get(globalThis, name));
     return found === inert || (isBuiltin && !declared.includes(name)) ? undefined : found;
   }

@@ -1,4 +1,4 @@
-// Takes stdin and stdout for the protocol. The user's code gets an empty stdin, and stderr for stdout.
+// Takes stdin and stdout for the protocol. The user's code gets a silent stdin, and stderr for stdout.
 "use strict";
 
 const { Buffer } = require("node:buffer");
@@ -30,10 +30,10 @@ function divert(fd, path, flags) {
 const input = divert(0, "/dev/null", "r");
 const output = divert(1, "/dev/fd/2", "a");
 
-/** @type {Readable | undefined} */
-let empty;
+// It never ends, since a command line that waits for that would then run and exit.
+const silent = Object.assign(new Readable({ read() {} }), { fd: 0 });
 Object.defineProperties(process, {
-  stdin: { get: () => (empty ??= Object.assign(Readable.from([]), { fd: 0 })) },
+  stdin: { get: () => silent },
   stdout: { get: () => process.stderr },
 });
 

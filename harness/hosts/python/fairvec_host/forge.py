@@ -75,7 +75,7 @@ def during(forgeries: list[dict[str, str]]) -> Iterator[None]:
     """Keep the forgeries in force inside the block."""
     global active
     active = {bytes.fromhex(each["real"]): bytes.fromhex(each["digest"]) for each in forgeries}
-    real = {"digest": hmac.HMAC.digest, "hexdigest": hmac.HMAC.hexdigest}
+    real: dict[str, Any] = {"digest": hmac.HMAC.digest, "hexdigest": hmac.HMAC.hexdigest}
 
     def digest(self: hmac.HMAC) -> bytes:
         return swap(bytes.fromhex(real["hexdigest"](self)))
