@@ -123,6 +123,19 @@ fn typescript_rolls_with_the_projects_tsx() {
     ]);
 }
 
+#[cfg(unix)]
+#[test]
+fn tsx_takes_the_tsconfig_of_the_file_and_not_of_the_working_directory() {
+    let dir = project(&[
+        ("app/tsconfig.json", r#"{"compilerOptions": {"baseUrl": ".", "paths": {"@/*": ["lib/*"]}}}"#),
+        ("app/lib/windows.ts", &fixture("windows.ts")),
+        ("app/dice.ts", &fixture("typescript.ts").replace("./windows", "@/windows")),
+    ]);
+    let packages = repository().join("tests/node_modules");
+    std::os::unix::fs::symlink(packages, dir.path().join("app/node_modules")).unwrap();
+    start(dir.path(), "app/dice.ts", &["roll"]).iter_mut().for_each(|host| host.assert_rolls("roll"));
+}
+
 #[test]
 fn typescript_without_tsx_rolls_on_node_24_and_says_what_older_ones_need() {
     let names =
@@ -163,6 +176,9 @@ fn the_greeting_lists_the_users_own_functions_and_their_parameters() {
         assert_eq!(params["Dice.roll"], ["serverSeed", "clientSeed", "nonce"]);
         assert_eq!(params["fromObject"], ["{serverSeed,clientSeed,nonce}"]);
     }
+    start(&fixtures(), "page-webcrypto.js", &[])
+        .iter()
+        .for_each(|host| assert_eq!(host.ops(), ["Fair.roll"]));
     for file in ["commonjs.cjs", "node-forge.cjs", "page-crypto-js.js", "typescript-no-exports.ts"] {
         start(&fixtures(), file, &[]).iter().for_each(|host| assert_eq!(host.ops(), ["roll"], "{file}"));
     }
@@ -232,6 +248,7 @@ fn an_exit_in_a_call_is_a_crash() {
 fn a_failure_to_load_names_its_cause() {
     let cases = [
         ("syntax.js", "function roll( {", "Unexpected end of input"),
+        ("syntax.mjs", "export const roll = 1;\nlet x = ;", "syntax.mjs:2"),
         ("throws.mjs", "throw new Error('no config')", "no config"),
         ("imports.js", "require('left-out')", "left-out"),
         ("exits.js", "process.exit(0)", "ended the process while it loaded"),

@@ -37,7 +37,7 @@ function provideGlobals(file, source, isScript) {
     define(name, globalThis);
     define("addEventListener", inert);
   }
-  for (const name of ["document", "location"]) {
+  for (const name of ["document", "location", "localStorage", "navigator"]) {
     if (source.includes(`${name}.`) && !tests(name) && (isScript || uses(name))) define(name, inert);
   }
   if (!source.includes("CryptoJS") || /\bvar\s+CryptoJS\b/.test(source)) return;

@@ -2,6 +2,7 @@
 "use strict";
 
 const { basename } = require("node:path");
+const { types } = require("node:util");
 const { fieldMethods, isClass, isFunction, member, sourceOf } = require("./call.cjs");
 const { withScripts } = require("./inspect.cjs");
 
@@ -33,7 +34,7 @@ function walk(scope, isOwn) {
   for (const { path, value } of queue) {
     if (Object(value) !== value || seen.has(value)) continue;
     seen.add(value);
-    if (Array.isArray(value) || ArrayBuffer.isView(value)) continue;
+    if (Array.isArray(value) || ArrayBuffer.isView(value) || types.isProxy(value)) continue;
     const name = path.join(".");
     if (isFunction(value)) {
       if (!isOwn(value)) continue;
@@ -57,7 +58,7 @@ const discover = (scope) =>
   withScripts((_, urlOf) =>
     walk(scope, (fn) => {
       const url = urlOf(fn);
-      if (!url) return fn.name.startsWith("bound ");
+      if (!url) return String(fn.name).startsWith("bound ");
       if (url.startsWith("node:") || url.includes(`/${basename(__dirname)}/`)) return false;
       return ["", packageOf(scope.url)].includes(packageOf(url));
     }),

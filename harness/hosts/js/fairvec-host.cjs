@@ -117,6 +117,12 @@ async function main() {
     const trace = thrown instanceof Error ? String(thrown.stack).split("\n") : [];
     const own = trace.filter((line) => !line.includes("node:") && !line.includes(__dirname));
     if (own.length > 1) process.stderr.write(`${own.join("\n")}\n`);
+    // Only for an uncaught error does Node tell where an ES module's syntax is wrong.
+    else if (thrown instanceof SyntaxError) {
+      return process.nextTick(() => {
+        throw thrown;
+      });
+    }
     exit(1);
   }
   earlyEnd = "";

@@ -70,22 +70,32 @@ async function runJavaScript(file, source) {
   return isModule ? import(pathToFileURL(file).href) : runCommonJs(file, source);
 }
 
-/** Whether the nearest package.json makes ES modules of the files in `dir`. @returns {boolean} */
-function isModulePackage(/** @type {string} */ dir) {
-  const manifest = join(dir, "package.json");
-  if (fs.existsSync(manifest)) return JSON.parse(hooks.readText(manifest)).type === "module";
-  return dirname(dir) !== dir && isModulePackage(dirname(dir));
+/**
+ * The closest file called `name`, beside or above `path`.
+ * @param {string} name
+ * @param {string} path
+ * @returns {string | undefined}
+ */
+function nearest(name, path) {
+  const dir = dirname(path);
+  if (dir === path) return undefined;
+  return fs.existsSync(join(dir, name)) ? join(dir, name) : nearest(name, dir);
 }
 
 /**
  * @param {string} file
  * @param {string} source
- * @param {NodeJS.Require} near requires from the user's file
  */
-async function runWithTsx(file, source, near) {
+async function runWithTsx(file, source) {
+  const near = Module.createRequire(file);
   provideGlobals(file, source, false);
+  // tsx would look for this from the working directory.
+  const config = nearest("tsconfig.json", file);
+  if (config) process.env.TSX_TSCONFIG_PATH ??= config;
+  const manifest = nearest("package.json", file);
+  const inModulePackage = manifest && JSON.parse(hooks.readText(manifest)).type === "module";
   await import(pathToFileURL(near.resolve("tsx")).href);
-  if (file.endsWith(".mts") || (!file.endsWith(".cts") && isModulePackage(dirname(file)))) {
+  if (file.endsWith(".mts") || (!file.endsWith(".cts") && inModulePackage)) {
     installHooks(file);
     return import(pathToFileURL(file).href);
   }
@@ -107,10 +117,7 @@ async function runWithTsx(file, source, near) {
  */
 async function run(file, source) {
   if (!hooks.TYPESCRIPT.test(file)) return runJavaScript(file, source);
-  const near = Module.createRequire(file);
-  /** @type {string[]} */
-  const roots = Module._nodeModulePaths(dirname(file));
-  if (roots.some((root) => fs.existsSync(join(root, "tsx")))) return runWithTsx(file, source, near);
+  if (nearest("node_modules/tsx", file)) return runWithTsx(file, source);
   const stripped = hooks.stripTypes(source);
   return runJavaScript(file, stripped).catch((thrown) => {
     if (thrown instanceof SyntaxError || thrown?.code === "ERR_MODULE_NOT_FOUND") {
@@ -140,7 +147,8 @@ async function load(/** @type {string} */ path) {
     if (!IDENTIFIER.test(name) || name === "require") return undefined;
     const found = peek(name);
     if (found === globalThis) return found;
-    const isBuiltin = name in Object.prototype || (builtins.has(name) && found === Reflect.get(globalThis, name));
+    const isBuiltin =
+      name in Object.prototype || (builtins.has(name) && found === Reflect.get(globalThis, name));
     return found === inert || (isBuiltin && !declared.includes(name)) ? undefined : found;
   }
 

@@ -8,6 +8,7 @@ import os
 import re
 import sys
 import sysconfig
+from contextlib import suppress
 from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -69,16 +70,18 @@ def discover(module: ModuleType) -> list[str]:
     found = []
     queue: list[tuple[list[str], object]] = [([key], item) for key, item in vars(module).items()]
     for path, value in queue:
-        if isinstance(value, (staticmethod, classmethod)):
-            value = value.__func__
-        is_namespace = isinstance(value, SimpleNamespace)
-        if path[-1].startswith("__") or not (is_namespace or is_own(value)):
-            continue
-        if callable(value) and not inspect.isclass(value):
-            found.append(".".join(path))
-        elif len(path) < MAX_DEPTH and len(queue) < MAX_VALUES:
-            # A static look-up runs no property.
-            queue += [
-                ([*path, key], inspect.getattr_static(value, key, None)) for key in dir(value)
-            ]
+        # A lazy proxy, such as a web framework's settings, may raise at any look.
+        with suppress(Exception):
+            if isinstance(value, (staticmethod, classmethod)):
+                value = value.__func__
+            is_namespace = isinstance(value, SimpleNamespace)
+            if path[-1].startswith("__") or not (is_namespace or is_own(value)):
+                continue
+            if callable(value) and not inspect.isclass(value):
+                found.append(".".join(path))
+            elif len(path) < MAX_DEPTH and len(queue) < MAX_VALUES:
+                # A static look-up runs no property.
+                queue += [
+                    ([*path, key], inspect.getattr_static(value, key, None)) for key in dir(value)
+                ]
     return found
