@@ -29,6 +29,10 @@ final class Catalog {
     static List<String> ownClasses() throws IOException {
         List<String> own = new ArrayList<>();
         for (File entry : entries()) {
+            if (entry.getAbsolutePath().indexOf('\ufffd') >= 0) {
+                throw new IOException("Java cannot spell the path " + entry.getAbsolutePath()
+                    + " in this locale: set LC_ALL to a UTF-8 one, such as C.UTF-8");
+            }
             List<String> classes = classes(entry, "", MAX_DEPTH);
             classes.removeIf(LIBRARY.asMatchPredicate());
             if (entry.isDirectory() || own.isEmpty() || classes.size() <= SMALL_JAR) {

@@ -3,7 +3,6 @@ package fairvec.host;
 import java.nio.ByteBuffer;
 import java.security.DigestException;
 import java.security.MessageDigest;
-import java.security.MessageDigestSpi;
 import java.security.NoSuchAlgorithmException;
 import java.security.Provider;
 import java.security.Security;
@@ -72,11 +71,12 @@ final class Forgery extends Provider {
         }
     }
 
-    /** The JDK's Mac passes over a hash that is not Cloneable. */
-    private static final class Digest extends MessageDigestSpi implements Cloneable {
-        private final MessageDigest real;
+    /** The JDK's Mac passes over a hash that is not Cloneable, and Java 11 never takes a bare SPI for one. */
+    private static final class Digest extends MessageDigest implements Cloneable {
+        private MessageDigest real;
 
         Digest(MessageDigest real) {
+            super(real.getAlgorithm());
             this.real = real;
         }
 
@@ -116,7 +116,9 @@ final class Forgery extends Provider {
 
         @Override
         public Object clone() throws CloneNotSupportedException {
-            return new Digest((MessageDigest) real.clone());
+            Digest copy = (Digest) super.clone();
+            copy.real = (MessageDigest) real.clone();
+            return copy;
         }
     }
 }

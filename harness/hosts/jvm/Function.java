@@ -1,5 +1,6 @@
 package fairvec.host;
 
+import fairvec.host.KotlinMetadata.Declaration;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
@@ -10,8 +11,6 @@ import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-
-import fairvec.host.KotlinMetadata.Declaration;
 
 /** One method or constructor, called as its source declares it, whatever Kotlin compiled that into. */
 final class Function {

@@ -1,10 +1,14 @@
 package fairvec.host;
 
+import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.Map;
 
 /** Builds a line of JSON in pure ASCII, so that no charset can damage it. */
 final class JsonWriter {
+    /** Past so many zeros, a BigDecimal keeps its exponent. */
+    private static final int MAX_SCALE = 1000;
+
     private final StringBuilder out = new StringBuilder(64);
 
     JsonWriter raw(String json) {
@@ -16,6 +20,8 @@ final class JsonWriter {
     JsonWriter plain(Object value) {
         if (value instanceof String) {
             string((String) value);
+        } else if (value instanceof BigDecimal && Math.abs(((BigDecimal) value).scale()) <= MAX_SCALE) {
+            raw(((BigDecimal) value).toPlainString());
         } else if (value instanceof byte[]) {
             bytes((byte[]) value);
         } else if (value instanceof Collection) {

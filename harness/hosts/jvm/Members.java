@@ -1,5 +1,6 @@
 package fairvec.host;
 
+import fairvec.host.KotlinMetadata.Declaration;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
@@ -12,8 +13,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-
-import fairvec.host.KotlinMetadata.Declaration;
 
 /** The functions of a class, by the names that they have in the source. */
 final class Members {

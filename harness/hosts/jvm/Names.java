@@ -11,6 +11,7 @@ import java.util.TreeMap;
 /** Finds what dotted names stand for. Where one stands for nothing, it offers the names that exist. */
 final class Names {
     private static final int MAX_OFFERED = 500;
+    private static final String METADATA = "Lkotlin/Metadata;";
     /** Methods that every program or data class has, and what the compilers make up. */
     private static final String BOILERPLATE =
         "main|equals|hashCode|toString|copy|component\\d+|values|valueOf|getEntries|.*[-$<].*";
@@ -64,15 +65,18 @@ final class Names {
     /** Without Kotlin's library, the JVM would drop a class's metadata in silence, and fail only later. */
     private static Class<?> load(String name) throws IOException, ClassNotFoundException {
         Class<?> type = Members.load(name);
-        if (type != null && Members.load("kotlin.Metadata") == null) {
-            try (InputStream file = type.getResourceAsStream("/" + name.replace('.', '/') + ".class")) {
-                String bytes = new String(file.readAllBytes(), StandardCharsets.ISO_8859_1);
-                if (bytes.contains("Lkotlin/Metadata;")) {
-                    throw new ClassNotFoundException("kotlin.Metadata");
-                }
-            }
+        if (type != null && Members.load("kotlin.Metadata") == null && mentions(name, METADATA)) {
+            throw new ClassNotFoundException("kotlin.Metadata");
         }
         return type;
+    }
+
+    /** Whether the text is in the class's file, which is not loaded for this. */
+    private static boolean mentions(String className, String text) throws IOException {
+        String path = className.replace('.', '/') + ".class";
+        try (InputStream file = ClassLoader.getSystemResourceAsStream(path)) {
+            return file != null && new String(file.readAllBytes(), StandardCharsets.UTF_8).contains(text);
+        }
     }
 
     /** A Kotlin function, named without the class of its file. */
@@ -80,7 +84,8 @@ final class Names {
             throws IOException, ClassNotFoundException {
         Target found = null;
         for (String name : Catalog.inPackage(inPackage)) {
-            Class<?> type = load(name);
+            // A neighbour that cannot be loaded is none of our business.
+            Class<?> type = mentions(name, METADATA) && mentions(name, function) ? load(name) : null;
             if (type == null || !new KotlinMetadata(type).isFile) {
                 continue;
             }

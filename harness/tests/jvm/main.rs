@@ -1,5 +1,6 @@
 //! The JVM host, on compiled Kotlin and Java, under the JDK on `PATH` and the one that `tests/setup` fetches.
-#![cfg(all(test, unix))]
+#![cfg(test)]
+#![cfg(unix)]
 
 mod calls;
 mod failures;

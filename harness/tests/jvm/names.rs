@@ -37,6 +37,25 @@ fn a_misspelt_class_lists_every_class() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_path_that_the_locale_cannot_spell_is_named() {
+    let dir = TempDir::with_prefix("é").unwrap();
+    let mut launch = launch(".", &["casino.roll"], dir.path()).unwrap();
+    launch.env.push(("LC_ALL".into(), "C".into()));
+    let error = start(&launch).err().unwrap();
+    assert!(error.0.contains("set LC_ALL"), "{error}");
+}
+
+#[test]
+fn a_broken_neighbour_does_not_hide_a_top_level_function() {
+    let dir = TempDir::new().unwrap();
+    std::fs::create_dir(dir.path().join("casino")).unwrap();
+    std::fs::write(dir.path().join("casino/Broken.class"), "not a class").unwrap();
+    let roll = case("casino.roll", r#"["server","client",1]"#).gives("7111");
+    check_on(&format!(".:{}", *CLASSPATH), dir.path(), &[roll]);
+}
+
+#[test]
 fn a_wildcard_finds_jars_and_kotlinc_lends_its_standard_library() {
     let dir = TempDir::with_prefix("with space ").unwrap();
     std::fs::create_dir(dir.path().join("libs")).unwrap();

@@ -25,6 +25,7 @@ fn values_come_back_as_they_went() {
         echo("types.ints", "[1,2,3]"),
         echo("types.longArray", "[4294967296]"),
         echo("types.map", r#"{"b":1,"a":2}"#),
+        case("types.bigDecimal", "[1e21]").gives("1000000000000000000000"),
         big("types.long", "9223372036854775807").gives("9223372036854775807"),
         big("types.bigInteger", huge).gives(huge),
         big("types.bigDecimal", huge).gives(huge),
