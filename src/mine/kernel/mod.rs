@@ -70,11 +70,11 @@ pub fn spell(candidate: u64) -> [u8; SLOT_LEN] {
     std::array::from_fn(|i| b"0123456789abcdef"[((candidate >> (4 * (SLOT_LEN - 1 - i))) & 15) as usize])
 }
 
-/// The offset for [`Slot::Message`] that is searched fastest, provided that the message and its padding fit
-/// one block: up to 55 bytes for SHA-256 and 111 for SHA-512.
+/// A fast offset for [`Slot::Message`].
 ///
-/// It starts a word with the last four digits, which change fastest, and as late as a short seed allows:
-/// the rounds before that word are done once.
+/// The rounds before the slot's last four digits are done once, so later is better, as long as the message
+/// and its padding fit one block: 55 bytes for SHA-256 and 111 for SHA-512. This offset leaves room for 11
+/// bytes after the slot.
 pub const fn best_offset(sha: Sha) -> usize {
     match sha {
         Sha::Sha256 | Sha::Sha512 => 32,

@@ -32,7 +32,7 @@ impl Random {
     fn candidates(&mut self) -> Range<u64> {
         let carry = (self.word() >> 1) & (u64::MAX << (4 * self.below(13)));
         let start = carry - self.below(40) as u64;
-        start..start + self.below(80) as u64
+        start..start + self.below(120) as u64
     }
 
     fn job(&mut self, sha: Sha, key_len: usize, message_len: usize, slot: Slot) -> Job {

@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::super::{Job, Sha, Sieve};
+use super::interleaved::Interleaved;
 use super::lanes::Lanes;
 use super::word::Word;
 
@@ -16,8 +17,8 @@ pub fn detected() -> bool {
 pub fn search(job: &Job, sieve: &Sieve, candidates: Range<u64>, hit: &mut dyn FnMut(u64, &[u8])) {
     assert!(detected(), "this CPU lacks AVX2");
     match job.sha {
-        Sha::Sha256 => super::search::<Vector<u32>>(job, sieve, candidates, hit),
-        Sha::Sha512 => super::search::<Vector<u64>>(job, sieve, candidates, hit),
+        Sha::Sha256 => super::search::<Interleaved<Vector<u32>>>(job, sieve, candidates, hit),
+        Sha::Sha512 => super::search::<Interleaved<Vector<u64>>>(job, sieve, candidates, hit),
     }
 }
 

@@ -1,91 +1,70 @@
 //! HMAC (RFC 2104) over any lanes.
 
 use super::lanes::Lanes;
-use super::rounds::{Block, State, compress, compress_inline};
+use super::rounds::{Schedule, State};
 use super::text::Text;
 use super::word::{INITIAL, Word};
 
-/// The states of the inner and the outer hash after the block that holds the key.
-#[derive(Clone, Copy)]
-pub struct Keyed<L> {
-    pub inner: State<L>,
-    pub outer: State<L>,
+pub fn initial<L: Lanes>() -> State<L> {
+    INITIAL.map(L::from_top)
 }
 
-impl<L: Lanes> Keyed<L> {
-    /// From a key of one block, or a padded key of several, which its digest stands for.
-    #[inline(always)]
-    pub fn from_text(key: &Text<L>, digits: L) -> Self {
-        if key.blocks.len() == 1 {
-            Self::from_block(&key.block(0, digits))
+/// An HMAC that is given key after key and message after message, without moving or clearing its blocks.
+pub struct Hmac<L> {
+    initial: State<L>,
+    /// The states of the two hashes after the block that holds the key.
+    pub inner: State<L>,
+    outer: State<L>,
+    key_block: Schedule<L>,
+    /// The outer hash's last block: the inner digest and padding.
+    digest_block: Schedule<L>,
+}
+
+impl<L: Lanes> Hmac<L> {
+    pub fn new(key: &[u8]) -> Self {
+        let digest_block = Text::padded(&[0; 64][..8 * L::Word::BYTES], 1).blocks.remove(0);
+        let (initial, key_block) = (initial(), Text::block(&[]));
+        let mut hmac = Self { initial, inner: initial, outer: initial, key_block, digest_block };
+        if key.len() <= Text::<L>::BLOCK_LEN {
+            hmac.set_key(&Text::block(key).0[..16]);
         } else {
-            Self::from_digest(&absorb(initial(), key, 0, digits))
+            let mut digest = initial;
+            Text::padded(key, 0).hash(&initial, &mut digest);
+            hmac.set_key(&digest);
+        }
+        hmac
+    }
+
+    /// Takes a key of up to sixteen words.
+    #[inline(always)]
+    pub fn set_key(&mut self, key: &[L]) {
+        for (pad, state) in [(0x36, &mut self.inner), (0x5c, &mut self.outer)] {
+            let pad = L::from_top(u64::from_be_bytes([pad; 8]));
+            for (i, word) in self.key_block.0[..16].iter_mut().enumerate() {
+                *word = if i < key.len() { key[i].xor(pad) } else { pad };
+            }
+            self.key_block.extend();
+            self.key_block.compress(&self.initial, state);
         }
     }
 
+    /// Sets `digest` to the HMAC of `message`.
     #[inline(always)]
-    pub fn from_digest(digest: &State<L>) -> Self {
-        Self::from_block(&widen(digest))
+    pub fn sign(&mut self, message: &Text<L>, digest: &mut State<L>) {
+        message.hash(&self.inner, self.digest_block.head());
+        self.finish(digest);
     }
 
+    /// Where the inner hash goes before [`Self::finish`].
     #[inline(always)]
-    fn from_block(key: &Block<L>) -> Self {
-        Self { inner: absorb_key(key, 0x36), outer: absorb_key(key, 0x5c) }
+    pub fn inner_digest(&mut self) -> &mut State<L> {
+        self.digest_block.head()
     }
 
-    /// The HMAC of `message`, of which `inner` has had the first `done` blocks.
+    /// Sets `digest` to the outer hash.
     #[inline(always)]
-    pub fn sign(&self, message: &Text<L>, done: usize, digits: L) -> State<L> {
-        self.finish(&absorb(self.inner, message, done, digits))
+    pub fn finish(&mut self, digest: &mut State<L>) {
+        self.digest_block.extend();
+        self.digest_block.compress(&self.outer, digest);
     }
-
-    #[inline(never)]
-    fn finish(&self, inner_digest: &State<L>) -> State<L> {
-        L::enabled(
-            #[inline(always)]
-            || self.finish_inline(inner_digest),
-        )
-    }
-
-    /// The outer hash. Half of its block is padding, which folds into constants.
-    #[inline(always)]
-    pub fn finish_inline(&self, inner_digest: &State<L>) -> State<L> {
-        let mut block = widen(inner_digest);
-        block[8] = L::from_top(1 << 63);
-        block[15] = L::splat(((16 + 8) * L::Word::BITS).into());
-        compress_inline(&self.outer, &block)
-    }
-}
-
-#[inline(always)]
-fn initial<L: Lanes>() -> State<L> {
-    let mut state = [L::from_top(0); 8];
-    for i in 0..8 {
-        state[i] = L::from_top(INITIAL[i]);
-    }
-    state
-}
-
-#[inline(always)]
-fn widen<L: Lanes>(digest: &State<L>) -> Block<L> {
-    let mut block = [L::from_top(0); 16];
-    block[..8].copy_from_slice(digest);
-    block
-}
-
-#[inline(always)]
-fn absorb_key<L: Lanes>(key: &Block<L>, pad: u8) -> State<L> {
-    let mut block = *key;
-    for word in &mut block {
-        *word = word.xor(L::from_top(u64::from_be_bytes([pad; 8])));
-    }
-    compress(&initial(), &block)
-}
-
-#[inline(always)]
-fn absorb<L: Lanes>(mut state: State<L>, text: &Text<L>, done: usize, digits: L) -> State<L> {
-    for index in done..text.blocks.len() {
-        state = compress(&state, &text.block(index, digits));
-    }
-    state
 }

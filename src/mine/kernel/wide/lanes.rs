@@ -4,11 +4,11 @@ use super::word::Word;
 
 /// The operations that the rounds need, on every lane at once.
 ///
-/// Each method is `#[inline(always)]`, as is all that calls one, up to [`Lanes::enabled`]. Code outside that
-/// is still right, but pays a call for each instruction.
+/// Hot code is `#[inline(always)]` all the way from these methods up to a call of [`Lanes::enabled`]. Other
+/// code is still right, but pays a call for each instruction.
 pub trait Lanes: Copy {
     type Word: Word;
-    /// A power of two, up to [`MAX_LANES`].
+    /// At most [`MAX_LANES`].
     const COUNT: usize;
 
     /// Runs `work` in a function that is compiled for the instruction set.
@@ -22,7 +22,6 @@ pub trait Lanes: Copy {
 
     fn add(self, other: Self) -> Self;
     fn xor(self, other: Self) -> Self;
-    /// Gives 0 for a shift by the whole word.
     fn shl(self, bits: u32) -> Self;
     fn shr(self, bits: u32) -> Self;
     fn rotr(self, bits: u32) -> Self;
@@ -38,4 +37,5 @@ pub trait Lanes: Copy {
     }
 }
 
-pub const MAX_LANES: usize = 32;
+/// The lanes of the widest type: three vectors of sixteen words.
+pub const MAX_LANES: usize = 48;

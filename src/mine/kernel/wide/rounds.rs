@@ -1,60 +1,74 @@
 //! The compression function of SHA-256 and SHA-512 (FIPS 180-4, 6.2.2 and 6.4.2), over any lanes.
+//!
+//! Both halves are short loops that all callers share. Unrolled and inlined, they would outgrow the CPU's
+//! cache of decoded instructions, which costs far more than folding their constants saves.
+
+use std::ops::Range;
 
 use super::lanes::Lanes;
 use super::word::{K, Word};
 
 pub type State<L> = [L; 8];
-pub type Block<L> = [L; 16];
 
-/// Compresses a block in the caller's own code, where the optimiser folds the words that are constant and
-/// lifts out of the caller's loop the rounds and schedule terms that do not change in it.
-#[inline(always)]
-pub fn compress_inline<L: Lanes>(start: &State<L>, block: &Block<L>) -> State<L> {
-    let (mut state, mut schedule) = (*start, *block);
-    sixteen_rounds::<L, false>(&mut state, &mut schedule, 0);
-    sixteen_rounds::<L, true>(&mut state, &mut schedule, 1);
-    for pass in 2..L::Word::ROUNDS / 16 {
-        sixteen_rounds::<L, true>(&mut state, &mut schedule, pass);
+/// The sixteen words of a block, and then the rest of its schedule.
+pub struct Schedule<L>(pub [L; 80]);
+
+impl<L: Lanes> Schedule<L> {
+    /// Brings the rest of the schedule in line with the block.
+    #[inline(never)]
+    pub fn extend(&mut self) {
+        let w = &mut self.0;
+        L::enabled(
+            #[inline(always)]
+            || {
+                for t in 16..L::Word::ROUNDS {
+                    w[t] =
+                        w[t - 16].add(small_sigma(w[t - 15], 0)).add(w[t - 7]).add(small_sigma(w[t - 2], 1));
+                }
+            },
+        );
     }
-    for i in 0..8 {
-        state[i] = state[i].add(start[i]);
+
+    /// Sets `end` to the state after this block.
+    #[inline(always)]
+    pub fn compress(&self, start: &State<L>, end: &mut State<L>) {
+        self.run(0..L::Word::ROUNDS, start, start, end);
     }
-    state
-}
 
-/// Compresses a block in code that all callers share.
-#[inline(never)]
-pub fn compress<L: Lanes>(start: &State<L>, block: &Block<L>) -> State<L> {
-    L::enabled(
-        #[inline(always)]
-        || compress_inline(start, block),
-    )
-}
-
-/// Written out, because only constant indices keep the schedule in registers.
-#[inline(always)]
-fn sixteen_rounds<L: Lanes, const EXTEND: bool>(state: &mut State<L>, w: &mut Block<L>, pass: usize) {
-    let k = &K.as_chunks::<16>().0[pass];
-    macro_rules! rounds {
-        ($($i:literal)*) => { $(
-            if EXTEND {
-                w[$i] = extend(w[$i], w[($i + 1) % 16], w[($i + 9) % 16], w[($i + 14) % 16]);
-            }
-            round(state, w[$i], k[$i]);
-        )* };
+    /// The first half of the block, for a digest to be written to.
+    #[inline(always)]
+    pub fn head(&mut self) -> &mut State<L> {
+        &mut self.0.as_chunks_mut().0[0]
     }
-    rounds!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+
+    /// Runs `rounds` on `state`, and sets `sum` to the result plus `addend`.
+    #[inline(never)]
+    pub fn run(&self, rounds: Range<usize>, state: &State<L>, addend: &State<L>, sum: &mut State<L>) {
+        L::enabled(
+            #[inline(always)]
+            || {
+                let mut state = *state;
+                let (odd_w, w) = self.0[rounds.clone()].as_rchunks::<4>();
+                let (odd_k, k) = K[rounds].as_rchunks::<4>();
+                for (w, k) in odd_w.iter().zip(odd_k) {
+                    round(&mut state, *w, *k);
+                }
+                // Four at a time, so that the state seldom moves between registers.
+                for (w, k) in w.iter().zip(k) {
+                    round(&mut state, w[0], k[0]);
+                    round(&mut state, w[1], k[1]);
+                    round(&mut state, w[2], k[2]);
+                    round(&mut state, w[3], k[3]);
+                }
+                for i in 0..8 {
+                    sum[i] = state[i].add(addend[i]);
+                }
+            },
+        );
+    }
 }
 
-/// The next word of the schedule, from those 16, 15, 7 and 2 rounds before it.
-#[inline(always)]
-fn extend<L: Lanes>(w16: L, w15: L, w7: L, w2: L) -> L {
-    L::enabled(
-        #[inline(always)]
-        || w16.add(small_sigma(w15, 0)).add(w7).add(small_sigma(w2, 1)),
-    )
-}
-
+/// Has its own `enabled`, so that it is optimised once before it is inlined, which keeps the build short.
 #[inline(always)]
 fn round<L: Lanes>(state: &mut State<L>, word: L, k: u64) {
     L::enabled(

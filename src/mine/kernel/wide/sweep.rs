@@ -2,65 +2,59 @@
 
 use std::ops::Range;
 
-use super::super::{SLOT_LEN, Sieve, spell};
-use super::hmac::Keyed;
+use super::super::Sieve;
+use super::gap::fast_digits;
+use super::hmac::Hmac;
 use super::lanes::{Lanes, MAX_LANES};
 use super::rounds::State;
-use super::text::{FAST_DIGITS, Text};
+use super::text::Text;
 use super::word::Word;
-
-/// How many candidates share their slow digits.
-pub const SWEEP_LEN: u64 = 1 << (4 * FAST_DIGITS);
 
 /// The digests of a batch, by word and then by lane.
 type Digests<W> = [[W; MAX_LANES]; 8];
 
 /// What every sweep of a search shares.
-pub struct Sweeper<'a, L: Lanes> {
+pub struct Sweeper<'a, L> {
     sieve: &'a Sieve,
-    then: Option<Text<L>>,
+    then: Option<(Hmac<L>, Text<L>)>,
     hit: &'a mut dyn FnMut(u64, &[u8]),
-    /// The last two digits for each value of a byte, in their place among the fast digits.
-    last_digits: [L::Word; 256],
 }
 
 impl<'a, L: Lanes> Sweeper<'a, L> {
     pub fn new(sieve: &'a Sieve, then: Option<&[u8]>, hit: &'a mut dyn FnMut(u64, &[u8])) -> Self {
-        let last_digits = std::array::from_fn(|byte| L::Word::from_top(spell_byte(byte as u64) >> 16));
-        Self { sieve, then: then.map(|message| Text::padded(message, 1)), hit, last_digits }
+        Self { sieve, then: then.map(|message| (Hmac::new(&[]), Text::padded(message, 1))), hit }
     }
 
-    /// Tests `candidates`, given the function from their fast digits to their first HMAC.
+    /// Tests `candidates`, given the function that writes the first HMAC for their fast digits.
     #[inline(always)]
-    pub fn sweep(&mut self, candidates: Range<u64>, hmac: impl Fn(L) -> State<L>) {
+    pub fn sweep(&mut self, candidates: Range<u64>, mut first_hmac: impl FnMut(L, &mut State<L>)) {
         L::enabled(
             #[inline(always)]
             || {
-                let mut digests: Digests<L::Word> = Default::default();
-                let aligned = candidates.start - candidates.start % L::COUNT as u64;
-                for first in (aligned..candidates.end).step_by(L::COUNT) {
-                    let last_digits = L::load(&self.last_digits[(first % 256) as usize..]);
-                    let digits = last_digits.xor(L::from_top(spell_byte(first >> 8)));
-                    let mut digest = hmac(digits);
-                    if let Some(then) = &self.then {
-                        digest = Keyed::from_digest(&digest).sign(then, 0, digits);
+                let mut digest = [L::from_top(0); 8];
+                let mut digests = [[L::Word::default(); MAX_LANES]; 8];
+                for first in candidates.clone().step_by(L::COUNT) {
+                    first_hmac(fast_digits(first), &mut digest);
+                    if let Some((hmac, message)) = &mut self.then {
+                        hmac.set_key(&digest);
+                        hmac.sign(message, &mut digest);
                     }
                     for i in 0..8 {
                         digest[i].store(&mut digests[i]);
                     }
-                    self.sift(&digests, first, &candidates);
+                    self.sift(&digests, first..candidates.end);
                 }
             },
         );
     }
 
+    /// Reports the hits among as many of `candidates` as there are lanes.
     #[inline(never)]
-    fn sift(&mut self, digests: &Digests<L::Word>, first: u64, candidates: &Range<u64>) {
+    fn sift(&mut self, digests: &Digests<L::Word>, candidates: Range<u64>) {
         let halves = L::Word::BYTES / 4;
-        for lane in 0..L::COUNT {
+        for (lane, candidate) in (0..L::COUNT).zip(candidates) {
             let word = |i: usize| u32::from_top(digests[i / halves][lane].to_top() << (32 * (i % halves)));
-            let candidate = first + lane as u64;
-            if self.sieve.passes(word) && candidates.contains(&candidate) {
+            if self.sieve.passes(word) {
                 let mut bytes = [0; 64];
                 for (bytes, words) in bytes.chunks_exact_mut(L::Word::BYTES).zip(digests) {
                     bytes.copy_from_slice(&words[lane].to_top().to_be_bytes()[..L::Word::BYTES]);
@@ -69,11 +63,4 @@ impl<'a, L: Lanes> Sweeper<'a, L> {
             }
         }
     }
-}
-
-/// The two digits of the low byte of `value`, in the top bits of 64.
-#[inline(always)]
-fn spell_byte(value: u64) -> u64 {
-    let digits = spell(value);
-    u64::from_be_bytes([digits[SLOT_LEN - 2], digits[SLOT_LEN - 1], 0, 0, 0, 0, 0, 0])
 }

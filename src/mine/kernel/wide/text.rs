@@ -1,29 +1,16 @@
-//! Keys and messages as blocks of words, with a gap for the digits that differ from lane to lane.
+//! Keys and messages as blocks of words, and their hashes.
 
-use super::super::{SLOT_LEN, spell};
 use super::lanes::Lanes;
-use super::rounds::Block;
+use super::rounds::{Schedule, State};
 use super::word::Word;
 
-/// How many of a candidate's last digits change within a sweep.
-pub const FAST_DIGITS: usize = 4;
-
-/// Whole blocks, the same in every lane but for the gap.
+/// Whole blocks. Each keeps its schedule, so a block that never changes is extended once.
 pub struct Text<L> {
-    pub blocks: Vec<Block<L>>,
-    /// The byte offset of the fast digits, which `blocks` holds as zeros.
-    pub gap: Option<usize>,
+    pub blocks: Vec<Schedule<L>>,
 }
 
 impl<L: Lanes> Text<L> {
     pub const BLOCK_LEN: usize = 16 * L::Word::BYTES;
-
-    /// `bytes`, filled up with zeros to a block (RFC 2104, step 1).
-    pub fn short_key(bytes: &[u8]) -> Self {
-        let mut bytes = bytes.to_vec();
-        bytes.resize(Self::BLOCK_LEN, 0);
-        Self::of(&bytes)
-    }
 
     /// `bytes` with the hash's padding (FIPS 180-4, 5.1), to be hashed after `blocks_before` others.
     pub fn padded(bytes: &[u8], blocks_before: usize) -> Self {
@@ -32,38 +19,36 @@ impl<L: Lanes> Text<L> {
         let mut bytes = [bytes, &[0x80]].concat();
         bytes.resize(padded_len - size_of::<u64>(), 0);
         bytes.extend(bit_len.to_be_bytes());
-        Self::of(&bytes)
+        Self { blocks: bytes.chunks(Self::BLOCK_LEN).map(Self::block).collect() }
     }
 
-    fn of(bytes: &[u8]) -> Self {
-        let word =
-            |bytes: &[u8]| L::from_top(bytes.iter().rfold(0, |top, &byte| top >> 8 | u64::from(byte) << 56));
-        let words: Vec<L> = bytes.chunks(L::Word::BYTES).map(word).collect();
-        Self { blocks: words.as_chunks().0.to_vec(), gap: None }
-    }
-
-    /// Block `index`, with the top bytes of `digits` in whatever part of the gap it holds.
-    #[inline(always)]
-    pub fn block(&self, index: usize, digits: L) -> Block<L> {
-        let mut block = self.blocks[index];
-        if let Some(gap) = self.gap {
-            let word = gap / L::Word::BYTES;
-            #[expect(clippy::cast_possible_truncation, reason = "less than the bits of a word")]
-            let shift = (8 * (gap % L::Word::BYTES)) as u32;
-            for (word, part) in [(word, digits.shr(shift)), (word + 1, digits.shl(L::Word::BITS - shift))] {
-                if word / 16 == index {
-                    block[word % 16] = block[word % 16].xor(part);
-                }
-            }
+    /// `bytes`, filled up with zeros to a block.
+    pub fn block(bytes: &[u8]) -> Schedule<L> {
+        let mut block = Schedule([L::from_top(0); _]);
+        for (word, bytes) in block.0.iter_mut().zip(bytes.chunks(L::Word::BYTES)) {
+            *word = L::from_top(bytes.iter().rfold(0, |top, &byte| top >> 8 | u64::from(byte) << 56));
         }
+        block.extend();
         block
+    }
+
+    /// Sets `digest` to the hash of the blocks from `start`.
+    #[inline(always)]
+    pub fn hash(&self, start: &State<L>, digest: &mut State<L>) {
+        self.blocks[0].compress(start, digest);
+        absorb(&self.blocks[1..], digest);
+    }
+
+    #[inline(always)]
+    pub fn word(&mut self, index: usize) -> &mut L {
+        &mut self.blocks[index / 16].0[index % 16]
     }
 }
 
-/// `bytes` with the slow digits of `candidate` in the slot at `offset`, and the offset of the gap after them.
-pub fn with_slow_digits(bytes: &[u8], offset: usize, candidate: u64) -> (Vec<u8>, Option<usize>) {
-    let (mut bytes, mut digits) = (bytes.to_vec(), spell(candidate));
-    digits[SLOT_LEN - FAST_DIGITS..].fill(0);
-    bytes[offset..][..SLOT_LEN].copy_from_slice(&digits);
-    (bytes, Some(offset + SLOT_LEN - FAST_DIGITS))
+#[inline(always)]
+pub fn absorb<L: Lanes>(blocks: &[Schedule<L>], state: &mut State<L>) {
+    for block in blocks {
+        let start = *state;
+        block.compress(&start, state);
+    }
 }

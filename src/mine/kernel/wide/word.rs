@@ -1,10 +1,7 @@
 //! What sets SHA-256 and SHA-512 apart: the word and its constants (FIPS 180-4).
 
-use super::super::Sha;
-
 /// The word of a hash: `u32` for SHA-256 and `u64` for SHA-512.
 pub trait Word: Copy + Default + From<u32> + Into<u64> {
-    const SHA: Sha;
     const BYTES: usize = size_of::<Self>();
     const BITS: u32;
     const ROUNDS: usize;
@@ -24,7 +21,6 @@ pub trait Word: Copy + Default + From<u32> + Into<u64> {
 }
 
 impl Word for u32 {
-    const SHA: Sha = Sha::Sha256;
     const BITS: u32 = 32;
     const ROUNDS: usize = 64;
     const BIG_SIGMA: [[u32; 3]; 2] = [[2, 13, 22], [6, 11, 25]];
@@ -37,7 +33,6 @@ impl Word for u32 {
 }
 
 impl Word for u64 {
-    const SHA: Sha = Sha::Sha512;
     const BITS: u32 = 64;
     const ROUNDS: usize = 80;
     const BIG_SIGMA: [[u32; 3]; 2] = [[28, 34, 39], [14, 18, 41]];
