@@ -1,0 +1,40 @@
+//! `fairvec generate`: write vector files.
+
+use std::path::PathBuf;
+
+use anstream::println;
+use anyhow::Result;
+
+use super::{Exit, Schemes, Vectors, progress_bar};
+use crate::output::counted;
+use crate::vectors::write_dir;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  fairvec generate --op 'dice-sha512/*' --random 100000 --out vectors")]
+pub struct Args {
+    /// The ops to write, by name or pattern [default: all]
+    #[arg(long = "op", value_name = "GLOB")]
+    ops: Vec<String>,
+    #[command(flatten)]
+    schemes: Schemes,
+    #[command(flatten)]
+    vectors: Vectors,
+    /// The folder to write to, with a file for each op
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let library = args.schemes.library()?;
+    let (ops, recipe) = (library.select(&args.ops)?, args.vectors.recipe(&library)?);
+    fairvec_harness::catch_interrupts();
+    let bar = progress_bar(recipe.random.saturating_mul(ops.len() as u64));
+    let written = write_dir(&ops, &recipe, &args.out, &|count| bar.inc(count));
+    bar.finish_and_clear();
+    if fairvec_harness::interrupted() {
+        println!("Interrupted. Each file in {} is whole.", args.out.display());
+        return Ok(Exit::Interrupted);
+    }
+    println!("Wrote {} for {} to {}", counted(written?, "vector"), counted(ops.len(), "op"), args.out.display());
+    Ok(Exit::Success)
+}

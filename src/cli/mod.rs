@@ -1,0 +1,118 @@
+//! The command line: a file for each command.
+
+mod generate;
+mod mine;
+mod serve;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anstream::eprintln;
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::mine::Finds;
+use crate::output::visible_lines;
+use crate::scheme::Library;
+use crate::vectors::{DEFAULT_RANDOM, DEFAULT_SEED, Recipe};
+
+/// Checks a provably fair casino verifier on the edges that random testing never reaches, and names its bugs.
+#[derive(Parser)]
+#[command(name = "fairvec", version, max_term_width = 110, after_help = EXITS)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXITS: &str = "Exit codes: 0 conforms, 1 diverges, 2 wrong usage or a bad file, 3 untested.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write vector files
+    Generate(generate::Args),
+    /// Be a verifier: the reference, on the line protocol
+    Serve(serve::Args),
+    /// Search for real seeds that reach rare edges
+    Mine(mine::Args),
+    /// Print a script that completes fairvec's options in a shell
+    #[command(after_help = "Example:\n  source <(fairvec completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// How the process ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Exit {
+    Success = 0,
+    Diverges = 1,
+    Usage = 2,
+    Untested = 3,
+    Interrupted = 130,
+}
+
+#[derive(clap::Args, Clone, Default)]
+struct Schemes {
+    /// A scheme file with rules of your own
+    #[arg(long = "scheme", value_name = "FILE")]
+    files: Vec<PathBuf>,
+}
+
+impl Schemes {
+    fn library(&self) -> Result<Library> {
+        let mut library = Library::built_in().clone();
+        self.files.iter().try_for_each(|path| library.load(path))?;
+        Ok(library)
+    }
+}
+
+#[derive(clap::Args, Clone, Default)]
+struct Vectors {
+    /// How many ordinary vectors each op gets beside its edge vectors [default: 1000]
+    #[arg(long, value_name = "N")]
+    random: Option<u64>,
+    /// The seed of the vectors: the same seed gives the same vectors [default: fairvec]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    seed: Option<String>,
+    /// A file from `fairvec mine`, whose real seeds become vectors
+    #[arg(long, value_name = "FILE")]
+    finds: Vec<PathBuf>,
+}
+
+impl Vectors {
+    fn recipe(&self, library: &Library) -> Result<Recipe> {
+        Ok(Recipe {
+            seed: self.seed.clone().unwrap_or_else(|| DEFAULT_SEED.to_owned()),
+            random: self.random.unwrap_or(DEFAULT_RANDOM),
+            finds: Finds::read(&self.finds, library)?,
+        })
+    }
+}
+
+/// Progress on stderr, shown only on a terminal. A total of 0 is an unknown one.
+fn progress_bar(total: u64) -> ProgressBar {
+    let template = if total == 0 { "{spinner} {human_pos} {msg}" } else { "{bar:30} {human_pos} {msg}" };
+    ProgressBar::new(total).with_style(ProgressStyle::with_template(template).expect("a valid template"))
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let ended = match Cli::parse().command {
+        Command::Generate(args) => generate::run(&args),
+        Command::Serve(args) => serve::run(&args),
+        Command::Mine(args) => mine::run(&args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "fairvec", &mut script);
+            anstream::print!("{}", String::from_utf8_lossy(&script));
+            Ok(Exit::Success)
+        }
+    };
+    let exit = ended.unwrap_or_else(|error| {
+        eprintln!("error: {}", visible_lines(&format!("{error:#}")));
+        Exit::Usage
+    });
+    ExitCode::from(exit as u8)
+}

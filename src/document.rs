@@ -1,0 +1,233 @@
+//! TOML files that users write, read so that each mistake gets its line and a pointer at the spot.
+
+use std::ops::{Range, RangeInclusive};
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use anyhow::{Context, anyhow, ensure};
+use indexmap::IndexMap;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::reference::Answer;
+
+/// The most bytes in a scheme or config file.
+pub const MAX_DOCUMENT_LEN: u64 = 1 << 20;
+
+/// What is wrong in a file, and where.
+#[derive(Debug)]
+pub struct Mistake {
+    /// The bytes at fault.
+    pub span: Range<usize>,
+    /// What is wrong, and what would be right.
+    pub message: String,
+}
+
+/// A value, or a mistake in the file.
+pub type Checked<T> = Result<T, Mistake>;
+
+/// A value in a file.
+#[derive(Clone, Debug)]
+pub struct Node {
+    /// The value.
+    pub value: Value,
+    /// Where it stands.
+    pub span: Range<usize>,
+    /// Where its key stands.
+    pub key_span: Range<usize>,
+}
+
+/// A TOML value.
+#[derive(Clone, Debug)]
+#[expect(missing_docs, reason = "the names say it")]
+pub enum Value {
+    Text(String),
+    Integer(i64),
+    Float(f64),
+    Bool(bool),
+    List(Vec<Node>),
+    Table(IndexMap<String, Node>),
+}
+
+/// Reads a text file that is no longer than `limit` bytes.
+pub fn read_text(path: &Path, limit: u64) -> anyhow::Result<String> {
+    use std::io::Read;
+    let (name, mut bytes) = (path.display(), Vec::new());
+    (std::fs::File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)))
+        .with_context(|| format!("cannot read {name}"))?;
+    ensure!(bytes.len() as u64 <= limit, "{name} is larger than {} MiB, the limit for such a file", limit >> 20);
+    let text = String::from_utf8(bytes).map_err(|_| anyhow!("{name} is not UTF-8 text: save it as UTF-8"))?;
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+/// The known word that `word` is most likely a misspelling of, as a question, or else all of them.
+pub fn suggest<S: AsRef<str>>(word: &str, known: impl IntoIterator<Item = S>) -> String {
+    let known: Vec<String> = known.into_iter().map(|word| word.as_ref().to_owned()).collect();
+    let plain = |word: &str| word.chars().take(100).filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase();
+    let distance = |other: &str| strsim::damerau_levenshtein(&plain(word), &plain(other));
+    match known.iter().min_by_key(|other| distance(other)) {
+        Some(near) if distance(near) <= near.len().div_ceil(4) => format!("did you mean `{near}`?"),
+        Some(_) if known.len() > 50 => format!("there are {} and more", known[..50].join(", ")),
+        Some(_) => format!("the choices are {}", known.join(", ")),
+        None => "there are none".to_owned(),
+    }
+}
+
+impl Mistake {
+    /// The message with the line of `text` that it is about.
+    pub fn render(&self, name: &str, text: &str) -> anyhow::Error {
+        let span = text.floor_char_boundary(self.span.start)..text.ceil_char_boundary(self.span.end);
+        let snippet = Snippet::source(text).path(name).annotation(AnnotationKind::Primary.span(span));
+        let report = Level::ERROR.no_name().primary_title(&self.message).element(snippet);
+        anyhow!(Renderer::plain().render(&[report]))
+    }
+}
+
+impl Node {
+    /// Parses a whole file, whose `format` must be `version`.
+    pub fn parse(text: &str, version: i64) -> Checked<Self> {
+        let table = DeTable::parse(text)
+            .map_err(|error| Mistake { span: error.span().unwrap_or(0..0), message: error.message().to_owned() })?;
+        let root = Self::from_toml(&Spanned::new(0..0, DeValue::Table(table.into_inner())), 0..0)?;
+        match root.get("format") {
+            Some(Self { value: Value::Integer(found), .. }) if *found == version => Ok(root),
+            Some(other) => other.fail(format!("this fairvec reads `format = {version}`; a later one needs an upgrade")),
+            None => root.fail(format!("the file must start with `format = {version}`")),
+        }
+    }
+
+    fn from_toml(toml: &Spanned<DeValue<'_>>, key_span: Range<usize>) -> Checked<Self> {
+        let span = toml.span();
+        let mistake = |message: &str| Mistake { span: span.clone(), message: message.to_owned() };
+        let value = match toml.get_ref() {
+            DeValue::String(text) => Value::Text(text.to_string()),
+            DeValue::Boolean(value) => Value::Bool(*value),
+            DeValue::Float(float) => Value::Float(float.as_str().parse().map_err(|_| mistake("not a number"))?),
+            DeValue::Integer(integer) => i64::from_str_radix(integer.as_str(), integer.radix())
+                .map(Value::Integer)
+                .map_err(|_| mistake("this is too large for a number; if it is text, put it in quotes"))?,
+            DeValue::Datetime(_) => return Err(mistake("this reads as a date; if it is text, put it in quotes")),
+            DeValue::Array(items) => {
+                Value::List(items.iter().map(|item| Self::from_toml(item, item.span())).collect::<Checked<_>>()?)
+            }
+            DeValue::Table(table) => {
+                let mut entries: Vec<_> = table.iter().collect();
+                entries.sort_by_key(|(key, _)| key.span().start);
+                let entry = |(key, value): (&Spanned<_>, _)| Ok((format!("{}", key.get_ref()), Self::from_toml(value, key.span())?));
+                Value::Table(entries.into_iter().map(entry).collect::<Checked<_>>()?)
+            }
+        };
+        Ok(Self { value, span, key_span })
+    }
+
+    /// A mistake at this value.
+    pub fn fail<T>(&self, message: impl Into<String>) -> Checked<T> {
+        Err(Mistake { span: self.span.clone(), message: message.into() })
+    }
+
+    /// A mistake at its key.
+    pub fn fail_key<T>(&self, message: impl Into<String>) -> Checked<T> {
+        Err(Mistake { span: self.key_span.clone(), message: message.into() })
+    }
+
+    /// A mistake at some bytes of this string.
+    pub fn fail_within<T>(&self, within: Range<usize>, message: impl Into<String>) -> Checked<T> {
+        // With escapes or triple quotes the offsets do not carry over, so the whole string is marked.
+        let start = self.span.start + 1;
+        let plain = self.text()?.len() + 2 == self.span.len();
+        let span = if plain { start + within.start..start + within.end } else { self.span.clone() };
+        Err(Mistake { span, message: message.into() })
+    }
+
+    /// Its entries, if it is a table.
+    pub fn entries(&self) -> Checked<&IndexMap<String, Self>> {
+        if let Value::Table(entries) = &self.value { Ok(entries) } else { self.fail("expected a table, { key = value }") }
+    }
+
+    /// Checks that it is a table with no keys but these.
+    pub fn only(&self, known: &[&str]) -> Checked<&Self> {
+        match self.entries()?.iter().find(|(key, _)| !known.contains(&key.as_str())) {
+            Some((key, node)) => node.fail_key(format!("unknown key; {}", suggest(key, known))),
+            None => Ok(self),
+        }
+    }
+
+    /// The value of a key of this table.
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        self.entries().ok()?.get(key)
+    }
+
+    /// The same, where it must be there.
+    pub fn need(&self, key: &str) -> Checked<&Self> {
+        self.get(key).map_or_else(|| self.fail(format!("`{key}` is missing")), Ok)
+    }
+
+    /// The value of a key, read by `read`, if it is there.
+    pub fn optional<'a, T>(&'a self, key: &str, read: impl FnOnce(&'a Self) -> Checked<T>) -> Checked<Option<T>> {
+        self.get(key).map(read).transpose()
+    }
+
+    /// The one of these keys that this table has, if any.
+    pub fn one_of<'k>(&self, keys: &[&'k str]) -> Checked<Option<(&'k str, &Self)>> {
+        let mut found = keys.iter().filter_map(|&key| Some((key, self.get(key)?)));
+        match (found.next(), found.next()) {
+            (Some((first, _)), Some((second, node))) => node.fail_key(format!("give `{first}` or `{second}`, not both")),
+            (found, _) => Ok(found),
+        }
+    }
+
+    /// A key that is true or false, and false if it is not there.
+    pub fn flag(&self, key: &str) -> Checked<bool> {
+        match self.get(key) {
+            None => Ok(false),
+            Some(Self { value: Value::Bool(value), .. }) => Ok(*value),
+            Some(other) => other.fail("expected true or false"),
+        }
+    }
+
+    /// Its text.
+    pub fn text(&self) -> Checked<&str> {
+        if let Value::Text(text) = &self.value { Ok(text) } else { self.fail("expected text in quotes") }
+    }
+
+    /// What its text stands for among these.
+    pub fn choice<T: Clone>(&self, choices: &[(&str, T)]) -> Checked<T> {
+        let text = self.text()?;
+        match choices.iter().find(|(name, _)| *name == text) {
+            Some((_, value)) => Ok(value.clone()),
+            None => self.fail(format!("unknown value; {}", suggest(text, choices.iter().map(|(name, _)| name)))),
+        }
+    }
+
+    /// Its value as a number.
+    pub fn number(&self) -> Checked<f64> {
+        self.answer().ok().and_then(|answer| answer.number()).map_or_else(|| self.fail("expected a number"), Ok)
+    }
+
+    /// Its value as a whole number in a range.
+    pub fn integer<T: TryFrom<i64>>(&self, range: RangeInclusive<i64>) -> Checked<T> {
+        let value = self.answer().ok().and_then(|answer| answer.integer()).filter(|value| range.contains(value));
+        match value.and_then(|value| value.try_into().ok()) {
+            Some(value) => Ok(value),
+            None => self.fail(format!("expected a whole number from {} to {}", range.start(), range.end())),
+        }
+    }
+
+    /// Its items, each read by `read`.
+    pub fn list<'a, T>(&'a self, read: impl FnMut(&'a Self) -> Checked<T>) -> Checked<Vec<T>> {
+        let Value::List(items) = &self.value else { return self.fail("expected a list, [a, b]") };
+        items.iter().map(read).collect()
+    }
+
+    /// Its value as JSON would hold it.
+    pub fn answer(&self) -> Checked<Answer> {
+        match &self.value {
+            Value::Text(text) => Ok(Answer::Text(text.clone())),
+            Value::Integer(value) => Ok(Answer::whole(*value)),
+            Value::Float(value) if !value.is_nan() => Ok(Answer::Number(*value)),
+            Value::Bool(value) => Ok(Answer::Bool(*value)),
+            Value::List(_) => self.list(Self::answer).map(Answer::List),
+            _ => self.fail("expected a number, text, a boolean or a list"),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! A formula that ends in a floor is a staircase over the words. This finds its steps.
+
+use super::sites::Site;
+use crate::reference::expr::{Binary, Expr, Unary};
+use crate::reference::{Map, Rule, top_word};
+
+/// Whether a formula rounds to whole steps and takes no remainder.
+pub(super) fn has_steps(map: &Map) -> bool {
+    let rounds_word = |part: &Expr| matches!(part, Expr::Unary(Unary::Round(_), operand) if operand.has(|e| *e == Expr::Word));
+    !map.string && map.expr.has(rounds_word) && !map.expr.has(|part| matches!(part, Expr::Binary(Binary::Remainder, _)))
+}
+
+/// A monotone formula, walked in the direction in which it rises. A *place* is a word counted from that end.
+pub(super) struct Stairs<'a> {
+    pub rule: &'a Rule,
+    site: &'a Site,
+    bits: usize,
+    /// The last place.
+    pub top: u64,
+    descends: bool,
+}
+
+impl<'a> Stairs<'a> {
+    /// The staircase of a rule at a site, if it is one.
+    pub fn new(rule: &'a Rule, site: &'a Site) -> Option<Self> {
+        let bits = rule.word_bits().filter(|_| rule.map.as_ref().is_some_and(has_steps))?;
+        let mut stairs = Self { rule, site, bits, top: top_word(bits), descends: false };
+        stairs.descends = stairs.height(0) > stairs.height(stairs.top);
+        let heights: Vec<f64> = (0..=64).map(|nth| stairs.height(stairs.top / 64 * nth)).collect();
+        (heights.is_sorted() && heights[0].is_finite() && heights[0] < stairs.height(stairs.top)).then_some(stairs)
+    }
+
+    /// The word at a place, or the place of a word.
+    pub fn word(&self, place: u64) -> u64 {
+        if self.descends { self.top - place } else { place }
+    }
+
+    /// The result that `rule` gives at a place. Having none counts as infinite.
+    pub fn height_by(&self, rule: &Rule, place: u64) -> f64 {
+        match (rule.slips.word(self.word(place), self.bits), &rule.map) {
+            (Ok(x), Some(map)) => Some(map.value(&self.site.vars(x))).filter(|value| !value.is_nan()).unwrap_or(f64::INFINITY),
+            _ => f64::NEG_INFINITY,
+        }
+    }
+
+    /// The right result at a place.
+    pub fn height(&self, place: u64) -> f64 {
+        self.height_by(self.rule, place)
+    }
+
+    /// The first place whose result is `height` or more.
+    pub fn reaching(&self, height: f64) -> Option<u64> {
+        self.first(0, self.top / 2, |found| found >= height)
+    }
+
+    /// The first place from `from` on whose result passes the test, looking near `guess` first.
+    pub fn first(&self, from: u64, guess: u64, test: impl Fn(f64) -> bool) -> Option<u64> {
+        first_true(from, guess, self.top, |place| test(self.height(place)))
+    }
+}
+
+/// The least of `from..=to` that passes a test which all later ones pass too. It gallops away from `guess`,
+/// so that a good guess costs two tests, and then bisects.
+pub(super) fn first_true(from: u64, guess: u64, to: u64, test: impl Fn(u64) -> bool) -> Option<u64> {
+    let guess = guess.clamp(from, to);
+    let (mut low, mut high, mut stride) = (guess, guess, 1_u64);
+    if test(guess) {
+        loop {
+            if high == from {
+                return Some(from);
+            }
+            low = high.saturating_sub(stride).max(from);
+            if !test(low) {
+                break;
+            }
+            (high, stride) = (low, stride.saturating_mul(4));
+        }
+    } else {
+        loop {
+            if low == to {
+                return None;
+            }
+            high = low.saturating_add(stride).min(to);
+            if test(high) {
+                break;
+            }
+            (low, stride) = (high, stride.saturating_mul(4));
+        }
+    }
+    while high - low > 1 {
+        let middle = low.midpoint(high);
+        if test(middle) { high = middle } else { low = middle }
+    }
+    Some(high)
+}

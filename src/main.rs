@@ -1,0 +1,5 @@
+//! The `fairvec` command.
+
+fn main() -> std::process::ExitCode {
+    fairvec::cli::main()
+}

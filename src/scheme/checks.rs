@@ -1,0 +1,142 @@
+//! Checks that the stages of an op fit together, and that it reproduces the rounds that it lists.
+
+use serde::Deserialize;
+
+use crate::document::{Checked, Node};
+use crate::edges::sites;
+use crate::random::Dice;
+use crate::reference::expr::Vars;
+use crate::reference::{BlockEnd, Count, Endian, Field, Input, Kind, Read, Rule, Stop};
+use crate::vectors::ordinary_inputs;
+
+/// A draw must keep at least one word in this many.
+const LEAST_KEPT: i128 = 64;
+/// How many random rounds are tried to see that an op is defined.
+const TRIALS: usize = 16;
+
+pub(super) fn stages_fit(rule: &Rule, op: &Node) -> Checked<()> {
+    for (stage, needs) in [("inner", "derive"), ("read", "derive"), ("collect", "read")] {
+        if let (Some(node), None) = (op.get(stage), op.get(needs)) {
+            return node.fail_key(format!("`{stage}` needs a `{needs}`"));
+        }
+    }
+    if rule.win.is_some() {
+        let kinds: Vec<_> = rule.params.iter().map(|param| &param.kind).collect();
+        return match (&kinds[..], &rule.source, &rule.map) {
+            ([Kind::Integer(_), Kind::Integer(_), Kind::Side], None, None) => Ok(()),
+            _ => op.need("win")?.fail_key("`win` takes three `inputs` (roll, target, side) and no other stage"),
+        };
+    }
+    match (&rule.source, &rule.read, &rule.map) {
+        (None, _, None) => return op.fail("an op needs a `derive`, or a `from` that names another op"),
+        (Some(_), None | Some(Read { bits: None, .. }), Some(_)) => {
+            return op.need("map")?.fail_key("`map` needs a word: add one such as `read = { bits = 32 }`");
+        }
+        _ if rule.params.is_empty() => return op.fail("the op uses no input, such as {server_seed}"),
+        _ => {}
+    }
+    if rule.inner.is_some() && rule.derive().is_none_or(|derive| derive.form_of(Field::Inner).is_none()) {
+        return op.need("inner")?.fail_key("nothing uses this digest: put {inner} or {inner:bytes} into `derive`");
+    }
+    if let Some(read) = &rule.read {
+        read_fits(rule, read, op)?;
+    }
+    is_defined(rule, op)
+}
+
+fn read_fits(rule: &Rule, read: &Read, op: &Node) -> Checked<()> {
+    let (node, digest) = (op.need("read")?, rule.digest_bits());
+    let each = rule.collect.as_ref().and_then(|collect| match collect.count {
+        Count::Each(position) => rule.params[position].kind.bounds(),
+        _ => None,
+    });
+    let bits = match (read.bits, each) {
+        (Some(bits), _) => bits,
+        (None, Some(counts)) => usize::try_from(*counts.span().end()).unwrap_or(usize::MAX).saturating_mul(8),
+        (None, None) => return node.fail("`bytes` needs `collect = { each = \"…\" }` with a list of counts"),
+    };
+    if read.start.saturating_add(bits) > digest {
+        return node.fail(format!("this reads {bits} bits from bit {}, but the digest has {digest}", read.start));
+    }
+    let whole_bytes = [bits, read.start, read.step.unwrap_or(0)].iter().all(|bits| bits % 8 == 0);
+    if !whole_bytes && (read.endian == Endian::Little || read.block_end == BlockEnd::Join || read.bits.is_none()) {
+        return node.fail("`bytes`, `joined` and little-endian reads are of whole bytes: give multiples of 8 bits");
+    }
+    if (read.per_block.is_some() || read.block_end == BlockEnd::Join) && !rule.has_blocks() {
+        return node.fail("`per_block` and `joined` need more blocks: put {block} into the key or message");
+    }
+    if read.per_block.is_some() && read.block_end == BlockEnd::Join {
+        return node.fail("give `per_block` or `joined`, not both");
+    }
+    if bits > 53 && read.bits.is_some() && op.get("map").is_none() {
+        return node.fail("a word past 53 bits is not exact in JSON: add `map = { exact = \"x\", string = true }`");
+    }
+    let Some(below) = node.get("below") else {
+        let stray = node.get("exhausted").or(node.get("tries"));
+        return stray.map_or(Ok(()), |stray| stray.fail_key("no word is rejected without `below`"));
+    };
+    if read.bits.is_none() {
+        return below.fail_key("only words are rejected: give `bits` in place of `bytes`");
+    }
+    for site in sites(rule) {
+        match read.limit(&Vars { x: 0, range: site.range, inputs: &site.inputs }) {
+            Ok(Some(limit)) if limit.saturating_mul(LEAST_KEPT) < 1 << bits => {
+                return below.fail(format!(
+                    "this rejection may never end: of the 2^{bits} words it keeps {}, and it must keep 1 in {LEAST_KEPT}",
+                    limit.max(0)
+                ));
+            }
+            Ok(Some(limit)) if limit > 1 << bits => {
+                return below.fail(format!("no word of {bits} bits reaches {limit}; a hex digit is 4 bits"));
+            }
+            Ok(_) => {}
+            Err(_) => return below.fail("the limit must be a whole number; use floor(…)"),
+        }
+    }
+    Ok(())
+}
+
+/// Most rounds must have an outcome, with the parameters at their greatest too.
+fn is_defined(rule: &Rule, op: &Node) -> Checked<()> {
+    let mut dice = Dice::new(&["defined"]);
+    for greatest in [false, true] {
+        let mut stops = Vec::new();
+        for _ in 0..TRIALS {
+            let mut inputs = ordinary_inputs(rule, &mut dice);
+            for (input, param) in inputs.iter_mut().zip(rule.params.iter()) {
+                if let (true, Kind::Integer(bounds)) = (greatest, &param.kind) {
+                    *input = Input::Integer(*bounds.span().end());
+                }
+            }
+            stops.extend(rule.run(&inputs, &[]).err());
+        }
+        if let (true, Some(Stop::Undefined(why))) = (stops.len() > TRIALS * 3 / 4, stops.first()) {
+            let blocks = if rule.collect.is_some() && !rule.has_blocks() { " (more words need {block})" } else { "" };
+            return op.fail(format!("hardly any round of this op has a result: {why}{blocks}"));
+        }
+    }
+    Ok(())
+}
+
+/// A round from the casino, against which the scheme itself is checked.
+pub(super) fn round(rule: &Rule, round: &Node) -> Checked<()> {
+    let mut keys: Vec<&str> = rule.params.iter().map(|param| param.name.as_str()).collect();
+    keys.push("expected");
+    round.only(&keys)?;
+    let input = |param: &crate::reference::Param| {
+        let node = round.need(&param.name)?;
+        let input = serde_json::to_value(node.answer()?).and_then(Input::deserialize).unwrap_or(Input::Integer(-1));
+        param.kind.admits(&input).map(|()| input).or_else(|right| node.fail(format!("expected {right}")))
+    };
+    let inputs = rule.params.iter().map(input).collect::<Checked<Vec<_>>>()?;
+    let expected = round.need("expected")?;
+    let got = match rule.run(&inputs, &[]) {
+        Ok(answer) if answer == expected.answer()? => return Ok(()),
+        Ok(answer) => format!("gives {answer}"),
+        Err(Stop::Refused(why) | Stop::Undefined(why)) => format!("has no result ({why})"),
+    };
+    expected.fail(format!(
+        "the scheme {got} for this real round, so the scheme or the round is wrong; to see each step, \
+         take the round out and give its inputs to `fairvec explain`"
+    ))
+}

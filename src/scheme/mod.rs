@@ -1,0 +1,139 @@
+//! Scheme files: a casino's rule as data. The built-in ones are files of the same kind as a user's.
+
+mod checks;
+mod file;
+mod inherit;
+mod inputs;
+mod stages;
+mod template;
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use anyhow::{Context, Result, bail};
+use globset::Glob;
+
+use crate::document::{MAX_DOCUMENT_LEN, Node, read_text, suggest};
+use crate::reference::Rule;
+
+pub use template::{placeholder, show_template};
+
+/// The format version of scheme files.
+pub const SCHEME_FORMAT: i64 = 1;
+
+const BUILT_IN: [&str; 7] = [
+    include_str!("../../spec/schemes/dice-sha512.toml"),
+    include_str!("../../spec/schemes/yeet.toml"),
+    include_str!("../../spec/schemes/betkyo.toml"),
+    include_str!("../../spec/schemes/stake.toml"),
+    include_str!("../../spec/schemes/bustabit-v1.toml"),
+    include_str!("../../spec/schemes/bustabit-v2.toml"),
+    include_str!("../../spec/schemes/duel.toml"),
+];
+
+/// One function that a verifier can offer.
+#[derive(Clone, Debug)]
+pub struct Op {
+    /// `scheme/op`.
+    pub name: String,
+    /// What it computes.
+    pub rule: Rule,
+    /// The text of the user's scheme file, or `None` if it is built in.
+    pub scheme: Option<Arc<str>>,
+    /// How many real rounds its file lists. The rule reproduces them all.
+    pub rounds: usize,
+    /// Its table with all that it inherits, for other ops to start from.
+    table: Arc<Node>,
+}
+
+/// The ops that fairvec knows.
+#[derive(Clone, Debug)]
+pub struct Library {
+    ops: Vec<Op>,
+}
+
+impl Library {
+    /// The built-in ops.
+    pub fn built_in() -> &'static Self {
+        static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
+            let mut library = Library { ops: Vec::new() };
+            for text in BUILT_IN {
+                let ops = file::read(text, None, &library).expect("the built-in schemes are valid");
+                library.ops.extend(ops);
+            }
+            library
+        });
+        &LIBRARY
+    }
+
+    /// Adds the ops of a user's scheme file.
+    pub fn load(&mut self, path: &Path) -> Result<()> {
+        self.add(&path.display().to_string(), &read_text(path, MAX_DOCUMENT_LEN)?)
+    }
+
+    /// Adds the ops of a scheme, unless this very text is already in. `name` is for messages.
+    pub fn add(&mut self, name: &str, text: &str) -> Result<()> {
+        let text = text.replace("\r\n", "\n");
+        if self.ops.iter().all(|op| op.scheme.as_deref() != Some(&text)) {
+            let ops = file::read(&text, Some(text.as_str().into()), self).map_err(|mistake| mistake.render(name, &text))?;
+            self.ops.extend(ops);
+        }
+        Ok(())
+    }
+
+    /// Every op, the built-in ones first.
+    pub fn ops(&self) -> &[Op] {
+        &self.ops
+    }
+
+    /// The op of this name, if there is one.
+    pub fn get(&self, name: &str) -> Option<&Op> {
+        self.ops.iter().find(|op| op.name == name)
+    }
+
+    /// The same, or an error that suggests another.
+    pub fn need(&self, name: &str) -> Result<&Op> {
+        self.get(name).with_context(|| self.unknown(name))
+    }
+
+    /// Says that no op has this name.
+    pub fn unknown(&self, name: &str) -> String {
+        format!("no op matches {name:?}; {}", suggest(name, self.ops.iter().map(|op| &op.name)))
+    }
+
+    /// The ops that a pattern such as `stake/*` matches, which may be none. A scheme's name matches its ops.
+    pub fn matching(&self, pattern: &str) -> Result<Vec<&Op>> {
+        let glob = Glob::new(pattern).context("bad --op pattern")?.compile_matcher();
+        Ok(self.ops.iter().filter(|op| glob.is_match(&op.name) || op.scheme_name() == pattern).collect())
+    }
+
+    /// The ops that any of the patterns match, or all with no pattern. Each must match some.
+    pub fn select(&self, patterns: &[String]) -> Result<Vec<&Op>> {
+        let mut names = Vec::new();
+        for pattern in patterns {
+            match self.matching(pattern)?.as_slice() {
+                [] => bail!(self.unknown(pattern)),
+                ops => names.extend(ops.iter().map(|op| &op.name)),
+            }
+        }
+        Ok(self.ops.iter().filter(|op| patterns.is_empty() || names.contains(&&op.name)).collect())
+    }
+}
+
+impl Op {
+    /// The part of its name before the slash.
+    pub fn scheme_name(&self) -> &str {
+        self.name.split('/').next().unwrap_or_default()
+    }
+
+    /// A copy whose vectors give these inputs fixed values. Names that it lacks are ignored.
+    pub fn pinned(&self, pins: &[(String, String)]) -> Result<Self> {
+        let mut params = self.rule.params.to_vec();
+        for (name, text) in pins {
+            if let Some(param) = params.iter_mut().find(|param| param.name == *name) {
+                param.pinned = Some(param.kind.parse(text).or_else(|right| bail!("`{name}` must be {right}"))?);
+            }
+        }
+        Ok(Self { rule: Rule { params: params.into(), ..self.rule.clone() }, ..self.clone() })
+    }
+}

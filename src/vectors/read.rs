@@ -1,0 +1,262 @@
+//! Reads stored vector files, of any size, in bounded memory.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::write::MANIFEST;
+use super::{Edge, Reach, VECTOR_FORMAT, Vector, family};
+use crate::document::suggest;
+use crate::reference::{Answer, Forgery, Input};
+use crate::scheme::Op;
+
+/// The most bytes in one vector, or in one field of the header.
+const MAX_VALUE_LEN: usize = 16 << 20;
+/// How many bytes are read at a time.
+const CHUNK: u64 = 1 << 18;
+
+/// A vector file whose header has been read.
+#[derive(Clone, Debug)]
+pub struct StoredFile {
+    /// Where it is.
+    pub path: PathBuf,
+    /// The op of its vectors.
+    pub op: String,
+    /// The scheme of that op, if it is not built in.
+    pub scheme: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Line {
+    #[serde(rename = "id")]
+    _id: IgnoredAny,
+    input: IndexMap<String, Input>,
+    #[serde(default)]
+    forged: Vec<Forgery>,
+    expected: Option<Answer>,
+    #[serde(default)]
+    refuse: bool,
+    flags: Vec<String>,
+    #[serde(default)]
+    note: String,
+    reach: Option<Reach>,
+}
+
+impl StoredFile {
+    /// The file at `path`, or those in the folder there and in its own folders.
+    pub fn find(path: &Path) -> Result<Vec<Self>> {
+        let mut paths = vec![path.to_owned()];
+        for _ in 0..2 {
+            let mut deeper = Vec::new();
+            for path in paths {
+                if !path.is_dir() {
+                    deeper.push(path);
+                    continue;
+                }
+                for entry in path.read_dir().with_context(|| format!("cannot read {}", path.display()))? {
+                    let (name, path) = entry.map(|entry| (entry.file_name(), entry.path()))?;
+                    let is_vectors = path.extension().is_some_and(|end| end == "json") && name != MANIFEST;
+                    deeper.extend((!name.as_encoded_bytes().starts_with(b".") && (is_vectors || path.is_dir())).then_some(path));
+                }
+            }
+            paths = deeper;
+        }
+        paths.retain(|path| !path.is_dir());
+        paths.sort();
+        ensure!(!paths.is_empty(), "{} holds no vector file; `fairvec generate --out DIR` writes them", path.display());
+        paths.iter().map(|path| Self::open(path)).collect()
+    }
+
+    fn open(path: &Path) -> Result<Self> {
+        let mut cursor = Cursor::open(path)?;
+        let (mut format, mut op, mut scheme) = (None, None, None);
+        while let Some(key) = cursor.key()? {
+            match key.as_str() {
+                "format" => match format.insert(cursor.value::<u32>()?) {
+                    &mut VECTOR_FORMAT => {}
+                    other => bail!(cursor.fail(format!("format {other} is unknown; this fairvec reads format {VECTOR_FORMAT}"))),
+                },
+                "op" => op = Some(cursor.value()?),
+                "scheme" => scheme = Some(cursor.value()?),
+                // A formatter that sorts keys leaves `vectors` last, too.
+                "vectors" if op.is_some() && format.is_some() => break,
+                "vectors" => while cursor.item::<IgnoredAny>()?.is_some() {},
+                _ => cursor.value::<IgnoredAny>().map(drop)?,
+            }
+        }
+        let op = op.filter(|_| format.is_some()).ok_or_else(|| cursor.fail("not a vector file: it needs `format` and `op`"))?;
+        Ok(Self { path: path.to_owned(), op, scheme })
+    }
+
+    /// Its vectors. An error names the line, and ends them.
+    pub fn vectors<'a>(&self, op: &'a Op) -> Result<impl Iterator<Item = Result<Vector>> + Send + use<'a>> {
+        let mut cursor = Cursor::open(&self.path)?;
+        while cursor.key()?.ok_or_else(|| cursor.fail("`vectors` is missing"))? != "vectors" {
+            cursor.value::<IgnoredAny>()?;
+        }
+        let (mut cursor, mut edges) = (Some(cursor), HashMap::new());
+        Ok(std::iter::from_fn(move || {
+            let open = cursor.as_mut()?;
+            let next = match open.item::<Line>() {
+                Ok(Some(line)) => line.into_vector(op, &mut edges).map(Some).map_err(|cause| open.fail(cause)),
+                Ok(None) => open.finish().map(|()| None),
+                Err(error) => Err(error),
+            };
+            cursor.take_if(|_| !matches!(next, Ok(Some(_))));
+            next.transpose()
+        }))
+    }
+}
+
+impl Line {
+    fn into_vector(self, op: &Op, edges: &mut HashMap<String, Arc<Edge>>) -> Result<Vector, String> {
+        if self.expected.is_some() == self.refuse {
+            return Err("a vector has either `expected` or `\"refuse\":true`".to_owned());
+        }
+        let flag = self.flags.first().map_or(family::ORDINARY.name, String::as_str);
+        let names = || family::ALL.iter().map(|family| family.name);
+        let family = family::ALL.into_iter().find(|family| family.name == flag);
+        let family = family.ok_or_else(|| format!("the flag {flag:?} is unknown to this fairvec; {}", suggest(flag, names())))?;
+        let edge = (family != &family::ORDINARY).then(|| {
+            let edge = Edge::new(family, &self.note, self.reach.unwrap_or(Reach::Typed));
+            if edges.len() > 10_000 {
+                edges.clear();
+            }
+            let known = edges.entry(self.note).or_insert_with(|| edge.clone());
+            if *known == edge { known.clone() } else { edge }
+        });
+        let input = op.rule.arrange(self.input.into_iter().collect())?;
+        Ok(Vector { input, forged: self.forged, expected: self.expected, edge })
+    }
+}
+
+/// Walks the top level of a JSON document, and hands each value below it to serde.
+struct Cursor {
+    name: String,
+    file: BufReader<File>,
+    buffer: Vec<u8>,
+    at: usize,
+    /// The lines that have left the buffer.
+    lines_before: usize,
+    /// What the next key and the next item come after.
+    openers: [u8; 2],
+}
+
+impl Cursor {
+    fn open(path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        let mut file = BufReader::new(File::open(path).with_context(|| format!("cannot read {name}"))?);
+        if file.fill_buf().with_context(|| format!("cannot read {name}"))?.starts_with("\u{feff}".as_bytes()) {
+            file.consume(3);
+        }
+        Ok(Self { name, file, buffer: Vec::new(), at: 0, lines_before: 0, openers: *b"{[" })
+    }
+
+    fn line(&self) -> usize {
+        self.lines_before + self.buffer[..self.at].iter().filter(|&&byte| byte == b'\n').count()
+    }
+
+    fn fail(&self, cause: impl fmt::Display) -> anyhow::Error {
+        anyhow!("{}, line {}: {cause}", self.name, self.line() + 1)
+    }
+
+    /// Reads more, and says whether there was any.
+    fn refill(&mut self) -> Result<bool> {
+        self.lines_before = self.line();
+        self.buffer.drain(..std::mem::take(&mut self.at));
+        ensure!(self.buffer.len() <= MAX_VALUE_LEN, self.fail("a value is larger than 16 MiB, the limit"));
+        let wanted = CHUNK.max(self.buffer.len() as u64);
+        Ok(self.file.by_ref().take(wanted).read_to_end(&mut self.buffer).map_err(|error| self.fail(error))? > 0)
+    }
+
+    fn peek(&mut self) -> Result<Option<u8>> {
+        loop {
+            match self.buffer.get(self.at).copied() {
+                Some(byte) if byte.is_ascii_whitespace() => self.at += 1,
+                Some(byte) => return Ok(Some(byte)),
+                None if self.refill()? => {}
+                None => return Ok(None),
+            }
+        }
+    }
+
+    fn take(&mut self, wanted: u8) -> Result<bool> {
+        let found = self.peek()? == Some(wanted);
+        self.at += usize::from(found);
+        Ok(found)
+    }
+
+    fn require(&mut self, wanted: u8) -> Result<()> {
+        match (self.take(wanted)?, self.peek()?) {
+            (true, _) => Ok(()),
+            (_, None) => Err(self.fail("the file is cut short")),
+            (_, Some(0 | 0xfe | 0xff)) => Err(self.fail("this is not UTF-8 text: save it as UTF-8")),
+            _ => Err(self.fail(format!("expected `{}`", char::from(wanted)))),
+        }
+    }
+
+    fn value<T: DeserializeOwned>(&mut self) -> Result<T> {
+        loop {
+            let mut values = serde_json::Deserializer::from_slice(&self.buffer[self.at..]).into_iter::<T>();
+            let (value, len) = (values.next(), values.byte_offset());
+            match value {
+                // A number at the very end of the buffer may go on.
+                Some(Ok(_)) if self.at + len == self.buffer.len() && self.refill()? => {}
+                Some(Ok(value)) => {
+                    self.at += len;
+                    return Ok(value);
+                }
+                Some(Err(error)) if !error.is_eof() => {
+                    let cause = error.to_string();
+                    let cause = cause.rsplit_once(" at line ").map_or(cause.as_str(), |(cause, _)| cause);
+                    bail!("{}, line {}: {cause}", self.name, self.line() + error.line().max(1));
+                }
+                _ if self.refill()? => {}
+                _ => {
+                    self.at = self.buffer.len();
+                    return Err(self.fail("the file is cut short"));
+                }
+            }
+        }
+    }
+
+    /// Moves to the next member of the object (0) or the list (1), and says whether there is one.
+    fn advance(&mut self, level: usize, closer: u8) -> Result<bool> {
+        let opener = std::mem::replace(&mut self.openers[level], b',');
+        if opener != b',' {
+            self.require(opener)?;
+        }
+        let more = !self.take(closer)?;
+        if more && opener == b',' {
+            self.require(b',')?;
+        }
+        Ok(more)
+    }
+
+    fn key(&mut self) -> Result<Option<String>> {
+        let key = self.advance(0, b'}')?.then(|| self.value()).transpose()?;
+        key.map(|key| self.require(b':').map(|()| key)).transpose()
+    }
+
+    fn item<T: DeserializeOwned>(&mut self) -> Result<Option<T>> {
+        self.advance(1, b']')?.then(|| self.value()).transpose()
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        while let Some(key) = self.key()? {
+            ensure!(key != "vectors", self.fail("`vectors` is there twice"));
+            self.value::<IgnoredAny>()?;
+        }
+        ensure!(self.peek()?.is_none(), self.fail("there is more after the end of the document"));
+        Ok(())
+    }
+}
