@@ -55,7 +55,11 @@ pub fn read_text(path: &Path, limit: u64) -> anyhow::Result<String> {
     let (name, mut bytes) = (path.display(), Vec::new());
     (std::fs::File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)))
         .with_context(|| format!("cannot read {name}"))?;
-    ensure!(bytes.len() as u64 <= limit, "{name} is larger than {} MiB, the limit for such a file", limit >> 20);
+    ensure!(
+        bytes.len() as u64 <= limit,
+        "{name} is larger than {} MiB, the limit for such a file",
+        limit >> 20
+    );
     let text = String::from_utf8(bytes).map_err(|_| anyhow!("{name} is not UTF-8 text: save it as UTF-8"))?;
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
@@ -63,7 +67,9 @@ pub fn read_text(path: &Path, limit: u64) -> anyhow::Result<String> {
 /// The known word that `word` is most likely a misspelling of, as a question, or else all of them.
 pub fn suggest<S: AsRef<str>>(word: &str, known: impl IntoIterator<Item = S>) -> String {
     let known: Vec<String> = known.into_iter().map(|word| word.as_ref().to_owned()).collect();
-    let plain = |word: &str| word.chars().take(100).filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase();
+    let plain = |word: &str| {
+        word.chars().take(100).filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase()
+    };
     let distance = |other: &str| strsim::damerau_levenshtein(&plain(word), &plain(other));
     match known.iter().min_by_key(|other| distance(other)) {
         Some(near) if distance(near) <= near.len().div_ceil(4) => format!("did you mean `{near}`?"),
@@ -86,12 +92,16 @@ impl Mistake {
 impl Node {
     /// Parses a whole file, whose `format` must be `version`.
     pub fn parse(text: &str, version: i64) -> Checked<Self> {
-        let table = DeTable::parse(text)
-            .map_err(|error| Mistake { span: error.span().unwrap_or(0..0), message: error.message().to_owned() })?;
+        let table = DeTable::parse(text).map_err(|error| Mistake {
+            span: error.span().unwrap_or(0..0),
+            message: error.message().to_owned(),
+        })?;
         let root = Self::from_toml(&Spanned::new(0..0, DeValue::Table(table.into_inner())), 0..0)?;
         match root.get("format") {
             Some(Self { value: Value::Integer(found), .. }) if *found == version => Ok(root),
-            Some(other) => other.fail(format!("this fairvec reads `format = {version}`; a later one needs an upgrade")),
+            Some(other) => {
+                other.fail(format!("this fairvec reads `format = {version}`; a later one needs an upgrade"))
+            }
             None => root.fail(format!("the file must start with `format = {version}`")),
         }
     }
@@ -102,18 +112,24 @@ impl Node {
         let value = match toml.get_ref() {
             DeValue::String(text) => Value::Text(text.to_string()),
             DeValue::Boolean(value) => Value::Bool(*value),
-            DeValue::Float(float) => Value::Float(float.as_str().parse().map_err(|_| mistake("not a number"))?),
+            DeValue::Float(float) => {
+                Value::Float(float.as_str().parse().map_err(|_| mistake("not a number"))?)
+            }
             DeValue::Integer(integer) => i64::from_str_radix(integer.as_str(), integer.radix())
                 .map(Value::Integer)
                 .map_err(|_| mistake("this is too large for a number; if it is text, put it in quotes"))?,
-            DeValue::Datetime(_) => return Err(mistake("this reads as a date; if it is text, put it in quotes")),
-            DeValue::Array(items) => {
-                Value::List(items.iter().map(|item| Self::from_toml(item, item.span())).collect::<Checked<_>>()?)
+            DeValue::Datetime(_) => {
+                return Err(mistake("this reads as a date; if it is text, put it in quotes"));
             }
+            DeValue::Array(items) => Value::List(
+                items.iter().map(|item| Self::from_toml(item, item.span())).collect::<Checked<_>>()?,
+            ),
             DeValue::Table(table) => {
                 let mut entries: Vec<_> = table.iter().collect();
                 entries.sort_by_key(|(key, _)| key.span().start);
-                let entry = |(key, value): (&Spanned<_>, _)| Ok((format!("{}", key.get_ref()), Self::from_toml(value, key.span())?));
+                let entry = |(key, value): (&Spanned<_>, _)| {
+                    Ok((format!("{}", key.get_ref()), Self::from_toml(value, key.span())?))
+                };
                 Value::Table(entries.into_iter().map(entry).collect::<Checked<_>>()?)
             }
         };
@@ -141,7 +157,11 @@ impl Node {
 
     /// Its entries, if it is a table.
     pub fn entries(&self) -> Checked<&IndexMap<String, Self>> {
-        if let Value::Table(entries) = &self.value { Ok(entries) } else { self.fail("expected a table, { key = value }") }
+        if let Value::Table(entries) = &self.value {
+            Ok(entries)
+        } else {
+            self.fail("expected a table, { key = value }")
+        }
     }
 
     /// Checks that it is a table with no keys but these.
@@ -163,7 +183,11 @@ impl Node {
     }
 
     /// The value of a key, read by `read`, if it is there.
-    pub fn optional<'a, T>(&'a self, key: &str, read: impl FnOnce(&'a Self) -> Checked<T>) -> Checked<Option<T>> {
+    pub fn optional<'a, T>(
+        &'a self,
+        key: &str,
+        read: impl FnOnce(&'a Self) -> Checked<T>,
+    ) -> Checked<Option<T>> {
         self.get(key).map(read).transpose()
     }
 
@@ -171,7 +195,9 @@ impl Node {
     pub fn one_of<'k>(&self, keys: &[&'k str]) -> Checked<Option<(&'k str, &Self)>> {
         let mut found = keys.iter().filter_map(|&key| Some((key, self.get(key)?)));
         match (found.next(), found.next()) {
-            (Some((first, _)), Some((second, node))) => node.fail_key(format!("give `{first}` or `{second}`, not both")),
+            (Some((first, _)), Some((second, node))) => {
+                node.fail_key(format!("give `{first}` or `{second}`, not both"))
+            }
             (found, _) => Ok(found),
         }
     }
@@ -195,18 +221,24 @@ impl Node {
         let text = self.text()?;
         match choices.iter().find(|(name, _)| *name == text) {
             Some((_, value)) => Ok(value.clone()),
-            None => self.fail(format!("unknown value; {}", suggest(text, choices.iter().map(|(name, _)| name)))),
+            None => {
+                self.fail(format!("unknown value; {}", suggest(text, choices.iter().map(|(name, _)| name))))
+            }
         }
     }
 
     /// Its value as a number.
     pub fn number(&self) -> Checked<f64> {
-        self.answer().ok().and_then(|answer| answer.number()).map_or_else(|| self.fail("expected a number"), Ok)
+        self.answer()
+            .ok()
+            .and_then(|answer| answer.number())
+            .map_or_else(|| self.fail("expected a number"), Ok)
     }
 
     /// Its value as a whole number in a range.
     pub fn integer<T: TryFrom<i64>>(&self, range: RangeInclusive<i64>) -> Checked<T> {
-        let value = self.answer().ok().and_then(|answer| answer.integer()).filter(|value| range.contains(value));
+        let value =
+            self.answer().ok().and_then(|answer| answer.integer()).filter(|value| range.contains(value));
         match value.and_then(|value| value.try_into().ok()) {
             Some(value) => Ok(value),
             None => self.fail(format!("expected a whole number from {} to {}", range.start(), range.end())),

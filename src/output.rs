@@ -14,7 +14,8 @@ pub fn replace_file<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) 
         }
         let dir = path.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."));
         std::fs::create_dir_all(dir)?;
-        let mut draft = tempfile::Builder::new().prefix(".fairvec").make_in(dir, |path| File::create_new(path))?;
+        let mut draft =
+            tempfile::Builder::new().prefix(".fairvec").make_in(dir, |path| File::create_new(path))?;
         let value = write(draft.as_file_mut())?;
         draft.persist(path)?;
         Ok(value)
@@ -61,7 +62,9 @@ pub fn shell_line<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
         if word.chars().all(plain) && !word.is_empty() && !word.starts_with(['#', '=']) {
             word.to_owned()
         } else if word.contains(is_hidden) {
-            let byte = |byte: u8| if byte.is_ascii_alphanumeric() { char::from(byte).into() } else { format!("\\x{byte:02x}") };
+            let byte = |byte: u8| {
+                if byte.is_ascii_alphanumeric() { char::from(byte).into() } else { format!("\\x{byte:02x}") }
+            };
             format!("$'{}'", word.bytes().map(byte).collect::<String>())
         } else {
             format!("'{}'", word.replace('\'', "'\\''"))

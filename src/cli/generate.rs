@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use anstream::println;
 use anyhow::Result;
 
-use super::{Exit, Schemes, Vectors, progress_bar};
+use super::{Exit, Schemes, Vectors, progress_bar, say};
 use crate::output::counted;
 use crate::vectors::write_dir;
 
@@ -32,9 +31,14 @@ pub fn run(args: &Args) -> Result<Exit> {
     let written = write_dir(&ops, &recipe, &args.out, &|count| bar.inc(count));
     bar.finish_and_clear();
     if fairvec_harness::interrupted() {
-        println!("Interrupted. Each file in {} is whole.", args.out.display());
+        say(&format!("Interrupted. Each file in {} is whole.\n", args.out.display()));
         return Ok(Exit::Interrupted);
     }
-    println!("Wrote {} for {} to {}", counted(written?, "vector"), counted(ops.len(), "op"), args.out.display());
+    say(&format!(
+        "Wrote {} for {} to {}\n",
+        counted(written?, "vector"),
+        counted(ops.len(), "op"),
+        args.out.display()
+    ));
     Ok(Exit::Success)
 }

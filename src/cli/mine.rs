@@ -4,11 +4,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anstream::println;
 use anyhow::Result;
 use indicatif::HumanDuration;
 
-use super::{Exit, Schemes, progress_bar};
+use super::{Exit, Schemes, progress_bar, say};
 use crate::edges;
 use crate::mine::{self, Find, Finds, Journal, Pass, SPACE, Target};
 use crate::output::counted;
@@ -20,7 +19,9 @@ const GIVE_UP_AFTER: f64 = 30.0;
 const CHECKPOINT: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  fairvec mine --scheme my-casino.toml --op 'my-casino/*' --out finds.jsonl")]
+#[command(
+    after_help = "Example:\n  fairvec mine --scheme my-casino.toml --op 'my-casino/*' --out finds.jsonl"
+)]
 pub struct Args {
     /// The ops to search for, by name or pattern [default: all]
     #[arg(long = "op", value_name = "GLOB")]
@@ -59,21 +60,28 @@ fn name(target: &Target<'_>) -> String {
 pub fn run(args: &Args) -> Result<Exit> {
     let library = args.schemes.library()?;
     let ops = library.select(&args.ops)?;
-    let earlier = if args.out.exists() { Finds::read(std::slice::from_ref(&args.out), &library)? } else { Finds::default() };
+    let earlier = if args.out.exists() {
+        Finds::read(std::slice::from_ref(&args.out), &library)?
+    } else {
+        Finds::default()
+    };
     let mut passes = Pass::group(ops.iter().flat_map(|op| {
         let found: Vec<_> = Finds::built_in().of(op).chain(earlier.of(op)).collect();
         mine::targets(op, &edges::plans(op), &found, args.reach.weight(), true)
     }));
     if passes.is_empty() {
-        println!("Nothing to search for: each edge down to {} has real seeds or needs none.", args.reach);
+        say(&format!(
+            "Nothing to search for: each edge down to {} has real seeds or needs none.\n",
+            args.reach
+        ));
         return Ok(Exit::Success);
     }
 
     let rates: Vec<f64> = passes.iter().map(Pass::rate).collect();
     for (pass, rate) in passes.iter().zip(&rates) {
-        println!("One pass, at {:.1} million candidates a second, should find:", rate / 1e6);
+        say(&format!("One pass, at {:.1} million candidates a second, should find:\n", rate / 1e6));
         for target in &pass.targets {
-            println!("  in {:>11}  {}", time(1.0 / target.chance / rate).to_string(), name(target));
+            say(&format!("  in {:>11}  {}\n", time(1.0 / target.chance / rate).to_string(), name(target)));
         }
     }
     if args.dry_run {
@@ -88,15 +96,19 @@ pub fn run(args: &Args) -> Result<Exit> {
         pass.searched = earlier.searched(&key);
         let (bar, start, mut noted) = (progress_bar(0), pass.searched, std::time::Instant::now());
         while let Some(rarest) = pass.targets.iter().map(|target| target.chance).reduce(f64::min) {
-            bar.set_message(format!("{} left, the rarest due in {}", counted(pass.targets.len(), "target"), time(1.0 / rarest / rate)));
+            bar.set_message(format!(
+                "{} left, the rarest due in {}",
+                counted(pass.targets.len(), "target"),
+                time(1.0 / rarest / rate)
+            ));
             for (target, input) in pass.advance(SPACE / parts * (part - 1)) {
-                bar.suspend(|| println!("found {}", name(&target)));
+                bar.suspend(|| say(&format!("found {}\n", name(&target))));
                 journal.found(Find::new(target.op, &target.edge, input))?;
                 count += 1;
             }
             let tried = (pass.searched - start) as f64;
             for lost in pass.targets.extract_if(.., |target| tried * target.chance > GIVE_UP_AFTER) {
-                bar.suspend(|| println!("gave up on {}", name(&lost)));
+                bar.suspend(|| say(&format!("gave up on {}\n", name(&lost))));
             }
             bar.set_position(pass.searched);
             if fairvec_harness::interrupted() || noted.elapsed() > CHECKPOINT {
@@ -105,12 +117,19 @@ pub fn run(args: &Args) -> Result<Exit> {
             }
             if fairvec_harness::interrupted() {
                 bar.finish_and_clear();
-                println!("Interrupted, with {} kept. The same command goes on from here.", counted(count, "new find"));
+                say(&format!(
+                    "Interrupted, with {} kept. The same command goes on from here.\n",
+                    counted(count, "new find")
+                ));
                 return Ok(Exit::Interrupted);
             }
         }
         bar.finish_and_clear();
     }
-    println!("Kept {} in {}. Give it to `run` or `generate` with --finds.", counted(count, "new find"), args.out.display());
+    say(&format!(
+        "Kept {} in {}. Give it to `run` or `generate` with --finds.\n",
+        counted(count, "new find"),
+        args.out.display()
+    ));
     Ok(Exit::Success)
 }

@@ -1,21 +1,27 @@
 //! The command line: a file for each command.
 
+mod demo;
+mod explain;
 mod generate;
+mod init;
+mod list;
 mod mine;
+mod run;
 mod serve;
 
-use std::path::PathBuf;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anstream::eprintln;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::mine::Finds;
 use crate::output::visible_lines;
 use crate::scheme::Library;
-use crate::vectors::{DEFAULT_RANDOM, DEFAULT_SEED, Recipe};
+use crate::vectors::{DEFAULT_RANDOM, DEFAULT_SEED, Recipe, StoredFile};
 
 /// Checks a provably fair casino verifier on the edges that random testing never reaches, and names its bugs.
 #[derive(Parser)]
@@ -29,6 +35,17 @@ const EXITS: &str = "Exit codes: 0 conforms, 1 diverges, 2 wrong usage or a bad 
 
 #[derive(Subcommand)]
 enum Command {
+    /// Check a verifier, or all that fairvec.toml lists
+    Run(Box<run::Args>),
+    /// Find out which ops a verifier implements, and write fairvec.toml
+    Init(Box<init::Args>),
+    /// Show each step of one round
+    Explain(explain::Args),
+    /// List the ops, the faults or the families of vectors
+    List(list::Args),
+    /// Show a run that passes and a run that catches bugs
+    #[command(after_help = "Example:\n  fairvec demo")]
+    Demo,
     /// Write vector files
     Generate(generate::Args),
     /// Be a verifier: the reference, on the line protocol
@@ -91,6 +108,24 @@ impl Vectors {
     }
 }
 
+/// The vector files at a path. The schemes that they carry are added to the library.
+fn stored_files(path: &Path, library: &mut Library) -> Result<Vec<StoredFile>> {
+    let files = StoredFile::find(path)?;
+    for file in &files {
+        let name = file.path.display().to_string();
+        if let (Some(scheme), None) = (&file.scheme, library.get(&file.op)) {
+            library.add(&format!("the scheme in {name}"), scheme)?;
+        }
+        library.need(&file.op).context(name)?;
+    }
+    Ok(files)
+}
+
+/// Prints to stdout. A reader that has gone, as `head` does, must not change how a command ends.
+fn say(text: &str) {
+    drop(anstream::stdout().write_all(text.as_bytes()));
+}
+
 /// Progress on stderr, shown only on a terminal. A total of 0 is an unknown one.
 fn progress_bar(total: u64) -> ProgressBar {
     let template = if total == 0 { "{spinner} {human_pos} {msg}" } else { "{bar:30} {human_pos} {msg}" };
@@ -100,13 +135,18 @@ fn progress_bar(total: u64) -> ProgressBar {
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let ended = match Cli::parse().command {
+        Command::Run(args) => run::run(&args),
+        Command::Init(args) => init::run(&args),
+        Command::Explain(args) => explain::run(&args),
+        Command::List(args) => list::run(&args),
+        Command::Demo => demo::run(),
         Command::Generate(args) => generate::run(&args),
         Command::Serve(args) => serve::run(&args),
         Command::Mine(args) => mine::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "fairvec", &mut script);
-            anstream::print!("{}", String::from_utf8_lossy(&script));
+            say(&String::from_utf8_lossy(&script));
             Ok(Exit::Success)
         }
     };

@@ -18,25 +18,39 @@ const LARGE: [(&str, f64); 6] = [
 ];
 
 pub(super) fn add(rule: &Rule, site: &Site, survey: Option<&Survey>, plans: &mut Vec<Plan>) {
-    let (Some(stairs), Some(survey), Some(map)) = (Stairs::new(rule, site), survey, &rule.map) else { return };
+    let (Some(stairs), Some(survey), Some(map)) = (Stairs::new(rule, site), survey, &rule.map) else {
+        return;
+    };
     let is_main = site.rank == Rank::Main;
-    let plan = |family, note: &str, words: Vec<Words>| Plan::reads(rule, site, family, note, Vec::new(), words);
+    let plan =
+        |family, note: &str, words: Vec<Words>| Plan::reads(rule, site, family, note, Vec::new(), words);
     let span = |a: u64, b: u64| stairs.word(a).min(stairs.word(b))..=stairs.word(a).max(stairs.word(b));
     let only = |place: u64| span(place, place);
 
     let starts = step_starts(&stairs, if is_main { 24 } else { 2 });
-    plans.push(plan(&FLOOR_EDGES, "the first word of a result", starts.iter().map(|&at| only(at)).collect()).mined(is_main));
-    plans.push(plan(&FLOOR_EDGES, "the last word of a result", starts.iter().map(|&at| only(at - 1)).collect()).mined(is_main));
+    plans.push(
+        plan(&FLOOR_EDGES, "the first word of a result", starts.iter().map(|&at| only(at)).collect())
+            .mined(is_main),
+    );
+    plans.push(
+        plan(&FLOOR_EDGES, "the last word of a result", starts.iter().map(|&at| only(at - 1)).collect())
+            .mined(is_main),
+    );
 
     // Later draws differ only where the range does, and there a trap or two will do.
     for trap in survey.traps.iter().filter(|_| is_main || site.range > 0) {
         let words = if is_main { trap.words.clone() } else { trap.words[..1].to_vec() };
         if is_main || trap.count <= 4.0 * f64::from(u8::try_from(site.range).unwrap_or(u8::MAX)) {
             let note = format!("trap for {}", trap.fault);
-            plans.push(plan(&ARITHMETIC_TRAPS, &note, words.iter().map(|&[first, last]| first..=last).collect()));
+            plans.push(plan(
+                &ARITHMETIC_TRAPS,
+                &note,
+                words.iter().map(|&[first, last]| first..=last).collect(),
+            ));
         }
         if trap.fault == "doubles-for-exact" && is_main {
-            let beside = words.iter().flat_map(|&[first, last]| [first.checked_sub(1), last.checked_add(1)]).flatten();
+            let beside =
+                words.iter().flat_map(|&[first, last]| [first.checked_sub(1), last.checked_add(1)]).flatten();
             let beside = beside.filter(|&word| word <= stairs.top).map(|word| word..=word);
             plans.push(plan(&FLOOR_EDGES, "beside a word that doubles get wrong", beside.collect()));
         }
@@ -45,7 +59,14 @@ pub(super) fn add(rule: &Rule, site: &Site, survey: Option<&Survey>, plans: &mut
         return;
     }
     if !survey.exact.is_empty() {
-        plans.push(plan(&EXACT_QUOTIENTS, "a whole quotient", survey.exact.iter().map(|&word| word..=word).collect()).mined(true));
+        plans.push(
+            plan(
+                &EXACT_QUOTIENTS,
+                "a whole quotient",
+                survey.exact.iter().map(|&word| word..=word).collect(),
+            )
+            .mined(true),
+        );
     }
 
     let unclamped = Rule { map: Some(Map { clamp: Map::UNCLAMPED, ..map.clone() }), ..rule.clone() };
@@ -58,11 +79,17 @@ pub(super) fn add(rule: &Rule, site: &Site, survey: Option<&Survey>, plans: &mut
     if let Some(at) = bare.reaching(least).filter(|&at| at > 0) {
         region("results below the minimum".into(), span(0, at - 1), vec![at - 1, at]);
     }
-    let beyond = LARGE.into_iter().filter(|&(_, large)| large != greatest && large > 100.0 * bare.height(bare.top / 2));
+    let beyond = LARGE
+        .into_iter()
+        .filter(|&(_, large)| large != greatest && large > 100.0 * bare.height(bare.top / 2));
     for (name, large) in beyond.chain([("the cap", greatest)]) {
         let (reached, passed) = (bare.reaching(large), bare.first(0, 0, |height| height > large));
         if let (Some(reached @ 1..), Some(passed)) = (reached, passed) {
-            region(format!("results past {name}"), span(passed, bare.top), vec![reached - 1, reached, passed - 1, passed]);
+            region(
+                format!("results past {name}"),
+                span(passed, bare.top),
+                vec![reached - 1, reached, passed - 1, passed],
+            );
         }
     }
 }
@@ -77,7 +104,8 @@ fn step_starts(stairs: &Stairs<'_>, count: usize) -> Vec<u64> {
     // Evenly spaced words find the wide steps, and words ever nearer the top the narrow ones.
     let even = (1..32).map(|nth| stairs.top / 32 * nth);
     let narrow = (6..64).step_by(2).map(|halvings| stairs.top - (stairs.top >> halvings));
-    let mut starts: Vec<u64> = even.chain(narrow).filter_map(|place| stairs.reaching(stairs.height(place))).chain(lowest).collect();
+    let mut starts: Vec<u64> =
+        even.chain(narrow).filter_map(|place| stairs.reaching(stairs.height(place))).chain(lowest).collect();
     starts.retain(|&at| at > 0 && stairs.height(at).is_finite());
     starts.sort_unstable();
     starts.dedup();

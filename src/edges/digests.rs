@@ -18,10 +18,16 @@ pub(super) fn patterns(rule: &Rule, plans: &mut Vec<Plan>) {
         plans.push(Plan::block(&DIGEST_PATTERNS, note, 1.0 / f64::from(1 << (digits * 4)), shape));
     }
     for byte in [0x00, 0x0f, 0x7f, 0x80, 0xff] {
-        plans.push(Plan::block(&DIGEST_PATTERNS, format!("every byte {byte:#04x}"), 1e-77, Shape::Filled(byte)).mined(false));
+        plans.push(
+            Plan::block(&DIGEST_PATTERNS, format!("every byte {byte:#04x}"), 1e-77, Shape::Filled(byte))
+                .mined(false),
+        );
     }
     if let Some(instant) = rule.map.as_ref().and_then(|map| map.instant) {
-        plans.push(Plan::block(&INSTANT, "instant result", 1.0 / f64::from(instant.divisor), Shape::Instant).copies(8));
+        plans.push(
+            Plan::block(&INSTANT, "instant result", 1.0 / f64::from(instant.divisor), Shape::Instant)
+                .copies(8),
+        );
     }
 }
 
@@ -32,7 +38,12 @@ pub(super) fn words(rule: &Rule, site: &Site, plans: &mut Vec<Plan>) {
         let words = words.into_iter().filter(|&word| word <= top).map(|word| word..=word).collect();
         plans.push(Plan::reads(rule, site, family, note, Vec::new(), words).mined(mined));
     };
-    add(&EXTREME_WORDS, "word 0", vec![0], is_main && site.range == 0 || is_main && rule.read.iter().all(|read| read.below.is_none()));
+    add(
+        &EXTREME_WORDS,
+        "word 0",
+        vec![0],
+        is_main && site.range == 0 || is_main && rule.read.iter().all(|read| read.below.is_none()),
+    );
     add(&EXTREME_WORDS, "the highest word", vec![top], is_main);
     if !is_main {
         return;
@@ -40,7 +51,12 @@ pub(super) fn words(rule: &Rule, site: &Site, plans: &mut Vec<Plan>) {
     add(&EXTREME_WORDS, "beside the lowest and highest words", vec![1, top - 1], false);
     add(&EXTREME_WORDS, "around the sign bit", vec![top / 2, top / 2 + 1], false);
     if bits > 32 {
-        add(&EXTREME_WORDS, "around the low half", vec![(1 << 31) - 1, 1 << 31, (1 << 32) - 1, 1 << 32, top >> 32 << 32], false);
+        add(
+            &EXTREME_WORDS,
+            "around the low half",
+            vec![(1 << 31) - 1, 1 << 31, (1 << 32) - 1, 1 << 32, top >> 32 << 32],
+            false,
+        );
     }
     if bits <= PRECISION {
         return;
@@ -49,7 +65,12 @@ pub(super) fn words(rule: &Rule, site: &Site, plans: &mut Vec<Plan>) {
     // Half of the gap between the top doubles: words this near the top round to 2^bits, which is u = 1.0.
     let half = 1 << (bits - PRECISION - 1);
     add(&ROUNDING_TIES, "rounds to 1.0", vec![top - half + 1, top - half / 2], false);
-    add(&ROUNDING_TIES, "the last words below 1.0", vec![top - half, top - 3 * half, top - 3 * half + 1], false);
+    add(
+        &ROUNDING_TIES,
+        "the last words below 1.0",
+        vec![top - half, top - 3 * half, top - 3 * half + 1],
+        false,
+    );
     // A curve's own traps are found by its survey; these matter most where the double is the result.
     let shows_last_bit = rule.map.as_ref().is_some_and(|map| !super::steps::has_steps(map));
     let mut dice = Dice::new(&["ties"]);
@@ -61,6 +82,11 @@ pub(super) fn words(rule: &Rule, site: &Site, plans: &mut Vec<Plan>) {
         }
         let beside = |ties: &[u64]| ties.iter().flat_map(|tie| [tie - 1, tie + 1]).collect();
         add(&ROUNDING_TIES, &format!("a tie in the last {lost} bits"), ties.clone(), false);
-        add(&ROUNDING_TIES, &format!("a tie in the last {lost} bits, broken by the lowest"), beside(&ties), false);
+        add(
+            &ROUNDING_TIES,
+            &format!("a tie in the last {lost} bits, broken by the lowest"),
+            beside(&ties),
+            false,
+        );
     }
 }

@@ -42,7 +42,9 @@ pub fn vectors(op: &Op, seed: &str, finds: &Finds) -> Vec<Vector> {
     let plans = plans(op);
     let mut vectors = unmined(op, seed, &plans);
     let real = mine::real_seeds(op, &plans, finds);
-    vectors.extend(real.into_iter().filter_map(|(edge, input)| Vector::new(&op.rule, input, Vec::new(), Some(edge))));
+    vectors.extend(
+        real.into_iter().filter_map(|(edge, input)| Vector::new(&op.rule, input, Vec::new(), Some(edge))),
+    );
     vectors.sort_by_key(|vector| !vector.forged.is_empty());
     let mut seen = HashSet::new();
     vectors.retain(|vector| seen.insert((vector.input.clone(), vector.family().name)));
@@ -76,10 +78,18 @@ impl Maker<'_> {
     }
 
     /// A vector for each of `values` at `position`, with ordinary inputs around it.
-    fn vary(&mut self, family: &'static Family, note: &str, reach: Reach, position: usize, values: impl IntoIterator<Item = Input>) {
+    fn vary(
+        &mut self,
+        family: &'static Family,
+        note: &str,
+        reach: Reach,
+        position: usize,
+        values: impl IntoIterator<Item = Input>,
+    ) {
         let edge = Edge::new(family, format!("{}: {note}", self.rule.params[position].name), reach);
         for value in values {
-            let mut input = ordinary_inputs(self.rule, &mut self.dice(family, &format!("{}: {value}", edge.note)));
+            let mut input =
+                ordinary_inputs(self.rule, &mut self.dice(family, &format!("{}: {value}", edge.note)));
             input[position] = value;
             self.add(input, &edge);
         }

@@ -26,8 +26,20 @@ pub(super) fn add(maker: &mut Maker<'_>) {
     for (position, param) in rule.params.iter().enumerate() {
         match &param.kind {
             Kind::Integer(bounds) => {
-                maker.vary(&PARAMETERS, "in range", Reach::Typed, position, notable(bounds).into_iter().map(Input::Integer));
-                maker.vary(&REFUSALS, "out of range", Reach::Typed, position, refused(bounds).map(Input::Integer));
+                maker.vary(
+                    &PARAMETERS,
+                    "in range",
+                    Reach::Typed,
+                    position,
+                    notable(bounds).into_iter().map(Input::Integer),
+                );
+                maker.vary(
+                    &REFUSALS,
+                    "out of range",
+                    Reach::Typed,
+                    position,
+                    refused(bounds).map(Input::Integer),
+                );
             }
             Kind::List(bounds) => lists(maker, position, bounds),
             Kind::Amount => amounts(maker, position),
@@ -37,7 +49,9 @@ pub(super) fn add(maker: &mut Maker<'_>) {
     if let (Some(_), Some(rolls)) = (&rule.win, rule.params[0].kind.bounds()) {
         let edge = Edge::new(&BETS, "target on or beside the roll", Reach::share(3.0 / size(rolls)));
         for (roll, side) in notable(rolls).into_iter().flat_map(|roll| [(roll, "under"), (roll, "over")]) {
-            for target in (roll - 1..=roll + 1).filter(|&target| rule.params[1].kind.bounds().is_some_and(|b| b.offers(target))) {
+            for target in (roll - 1..=roll + 1)
+                .filter(|&target| rule.params[1].kind.bounds().is_some_and(|b| b.offers(target)))
+            {
                 maker.add(vec![Input::Integer(roll), Input::Integer(target), side.into()], &edge);
             }
         }
@@ -84,26 +98,54 @@ fn lists(maker: &mut Maker<'_>, position: usize, bounds: &Bounds) {
     if read.bits.is_none() {
         let block = i64::try_from(per_block).unwrap_or(0);
         // Single bytes lead up to an offset that no one read reaches; the last read shows where the stream stands.
-        let lead = |offset: i64| if bounds.offers(offset) { vec![offset] } else { vec![min; (offset / min.max(1)).try_into().unwrap_or(0)] };
+        let lead = |offset: i64| {
+            if bounds.offers(offset) {
+                vec![offset]
+            } else {
+                vec![min; (offset / min.max(1)).try_into().unwrap_or(0)]
+            }
+        };
         for offset in 0..=block {
             let sizes = (min..=max).filter(|&size| bounds.offers(size));
             let reads = sizes.map(|size| [lead(offset), vec![size, 4.clamp(min, max)]].concat());
             vary(&BLOCK_BOUNDARIES, &format!("a read at offset {offset}"), reads.collect());
         }
-        return vary(&LONG_STREAMS, "300 blocks", vec![vec![max; 300], vec![(block / 2 + 1).clamp(min, max); 260]]);
+        return vary(
+            &LONG_STREAMS,
+            "300 blocks",
+            vec![vec![max; 300], vec![(block / 2 + 1).clamp(min, max); 260]],
+        );
     }
-    vary(&PARAMETERS, "each size of range", notable(bounds).into_iter().map(|range| vec![range, range, range, usual]).collect());
-    let lengths = [1, 2, 3].into_iter().flat_map(|blocks| blocks * per_block - 1..=blocks * per_block + 1).filter(|&len| len > 0);
+    vary(
+        &PARAMETERS,
+        "each size of range",
+        notable(bounds).into_iter().map(|range| vec![range, range, range, usual]).collect(),
+    );
+    let lengths = [1, 2, 3]
+        .into_iter()
+        .flat_map(|blocks| blocks * per_block - 1..=blocks * per_block + 1)
+        .filter(|&len| len > 0);
     vary(&BLOCK_BOUNDARIES, "draws up to the end of a block", lengths.map(|len| vec![usual; len]).collect());
     vary(&LONG_STREAMS, "260 blocks", vec![vec![usual; (260 * per_block).min(MAX_DRAWS)]]);
     if bounds.offers(1) {
         let places = 0..=per_block.min(16);
-        vary(&PARAMETERS, "a range of 1", places.map(|before| [vec![usual; before], vec![1, usual, 1, 1, max]].concat()).collect());
+        vary(
+            &PARAMETERS,
+            "a range of 1",
+            places.map(|before| [vec![usual; before], vec![1, usual, 1, 1, max]].concat()).collect(),
+        );
     }
     // Just past half of all words, about every other word is rejected.
-    let half = read.bits.and_then(|bits| 1_i64.checked_shl((bits - 1).try_into().ok()?)).map(|half| half.saturating_add(1));
+    let half = read
+        .bits
+        .and_then(|bits| 1_i64.checked_shl((bits - 1).try_into().ok()?))
+        .map(|half| half.saturating_add(1));
     if let Some(half) = half.filter(|&half| read.below.is_some() && bounds.offers(half)) {
-        vary(&BLOCK_BOUNDARIES, "rejections across blocks", (1..=8).map(|blocks| vec![half; blocks * per_block]).collect());
+        vary(
+            &BLOCK_BOUNDARIES,
+            "rejections across blocks",
+            (1..=8).map(|blocks| vec![half; blocks * per_block]).collect(),
+        );
         solved_ranges(maker, position, bounds, half);
     }
 }
@@ -118,12 +160,15 @@ fn solved_ranges(maker: &mut Maker<'_>, position: usize, bounds: &Bounds, half: 
     }
     let mut dice = maker.dice(&THRESHOLDS, "solved");
     let reach = Reach::share(0.5 / crate::reference::Answer::whole(half).number().unwrap_or(1.0));
-    let edges = ["above", "on", "below"].map(|place| Edge::new(&THRESHOLDS, format!("range solved for a word {place} the limit"), reach));
+    let edges = ["above", "on", "below"]
+        .map(|place| Edge::new(&THRESHOLDS, format!("range solved for a word {place} the limit"), reach));
     for _ in 0..16 {
         let (mut input, mut first) = (ordinary_inputs(maker.rule, &mut dice), First(None));
         input[position] = Input::List(vec![half]);
         drop(maker.rule.run_watched(&input, &[], &mut first));
-        let Some(word) = first.0.and_then(|word| i64::try_from(word).ok()).filter(|&word| word > half) else { continue };
+        let Some(word) = first.0.and_then(|word| i64::try_from(word).ok()).filter(|&word| word > half) else {
+            continue;
+        };
         for (range, edge) in (word - 1..).zip(&edges).filter(|&(range, _)| bounds.offers(range)) {
             input[position] = Input::List(vec![range, half]);
             maker.add(input.clone(), edge);
@@ -133,17 +178,33 @@ fn solved_ranges(maker: &mut Maker<'_>, position: usize, bounds: &Bounds, half: 
 
 fn amounts(maker: &mut Maker<'_>, position: usize) {
     let parts = maker.rule.map.iter().flat_map(|map| map.expr.parts());
-    let constants = parts.filter_map(|part| if let Expr::Constant(constant) = part { Some(constant.exact.to_integer()) } else { None });
+    let constants = parts.filter_map(|part| {
+        if let Expr::Constant(constant) = part { Some(constant.exact.to_integer()) } else { None }
+    });
     let factors: Vec<i128> = [1].into_iter().chain(constants.filter(|&factor| factor > 1)).collect();
     let text = |amount: i128| Input::Text(amount.to_string());
     maker.vary(&AMOUNTS, "small", Reach::Typed, position, (0..8).map(text));
-    maker.vary(&AMOUNTS, "powers of ten", Reach::Typed, position, (1..=30).map(|power| text(10_i128.pow(power))));
+    maker.vary(
+        &AMOUNTS,
+        "powers of ten",
+        Reach::Typed,
+        position,
+        (1..=30).map(|power| text(10_i128.pow(power))),
+    );
     for power in [31, 32, 53, 63, 64] {
         let around = factors.iter().flat_map(|factor| (-1..=3).map(move |step| (1 << power) / factor + step));
-        maker.vary(&AMOUNTS, &format!("it or a product around 2^{power}"), Reach::Typed, position, around.filter(|&a| a >= 0).map(text));
+        maker.vary(
+            &AMOUNTS,
+            &format!("it or a product around 2^{power}"),
+            Reach::Typed,
+            position,
+            around.filter(|&a| a >= 0).map(text),
+        );
     }
     let mut dice = maker.dice(&AMOUNTS, "large");
-    let large = (0..40).map(|_| i128::from(dice.magnitude(15)) * i128::from(dice.magnitude(15)) + i128::from(dice.magnitude(6)));
+    let large = (0..40).map(|_| {
+        i128::from(dice.magnitude(15)) * i128::from(dice.magnitude(15)) + i128::from(dice.magnitude(6))
+    });
     maker.vary(&AMOUNTS, "large", Reach::Typed, position, large.map(|amount| text(amount.min(MAX_AMOUNT))));
 }
 
@@ -154,16 +215,24 @@ fn formula_traps(maker: &mut Maker<'_>) {
     let candidate = |scale: u8| {
         let mut input = ordinary_inputs(rule, &mut dice);
         // A quotient that is whole, or nearly, is where the order matters.
-        let divisor: i128 = input.iter().filter_map(|input| if let Input::Integer(n) = input { Some(i128::from(*n)) } else { None }).take(1).sum();
+        let divisor: i128 = input
+            .iter()
+            .filter_map(|input| if let Input::Integer(n) = input { Some(i128::from(*n)) } else { None })
+            .take(1)
+            .sum();
         for position in rule.inputs_where(|kind| *kind == Kind::Amount) {
             let amount = divisor * i128::from(dice.magnitude(scale)) + i128::from(dice.integer(0..=3) / 3);
             input[position] = Input::Text(amount.min(MAX_AMOUNT).to_string());
         }
         Vector::new(rule, input, Vec::new(), None)
     };
-    let candidates: Vec<Vector> = [3, 15].into_iter().flat_map(|scale| [scale; 500]).filter_map(candidate).collect();
+    let candidates: Vec<Vector> =
+        [3, 15].into_iter().flat_map(|scale| [scale; 500]).filter_map(candidate).collect();
     for fault in faults::of(maker.op).iter().filter(|fault| fault.scope == Scope::Curve) {
-        let (faulty, edge) = (fault.apply(rule), Edge::new(&ARITHMETIC_TRAPS, format!("trap for {}", fault.name), Reach::Typed));
+        let (faulty, edge) = (
+            fault.apply(rule),
+            Edge::new(&ARITHMETIC_TRAPS, format!("trap for {}", fault.name), Reach::Typed),
+        );
         for vector in candidates.iter().filter(|vector| vector.catches(&faulty)).take(4) {
             maker.add(vector.input.clone(), &edge);
         }

@@ -55,13 +55,20 @@ pub enum Shape {
 /// The share of all words of a width that lie in these ranges.
 #[expect(clippy::cast_precision_loss, reason = "a reach is an estimate")]
 pub fn share<'a>(words: impl IntoIterator<Item = &'a Words>, bits: usize) -> f64 {
-    words.into_iter().map(|words| (words.end() - words.start()) as f64 + 1.0).sum::<f64>() / (top_word(bits) as f64 + 1.0)
+    words.into_iter().map(|words| (words.end() - words.start()) as f64 + 1.0).sum::<f64>()
+        / (top_word(bits) as f64 + 1.0)
 }
 
 impl Plan {
     /// A plan for the first block, whatever the game parameters.
     pub(super) fn block(family: &'static Family, note: impl Into<String>, share: f64, shape: Shape) -> Self {
-        Self { edge: Edge::new(family, note, Reach::share(share)), params: None, shape, copies: 1, mined: true }
+        Self {
+            edge: Edge::new(family, note, Reach::share(share)),
+            params: None,
+            shape,
+            copies: 1,
+            mined: true,
+        }
     }
 
     /// A plan that any digest meets, in a round with many draws.
@@ -71,7 +78,14 @@ impl Plan {
     }
 
     /// A plan for the words that a site reads.
-    pub(super) fn reads(rule: &Rule, site: &Site, family: &'static Family, note: &str, before: Vec<Words>, mut last: Vec<Words>) -> Self {
+    pub(super) fn reads(
+        rule: &Rule,
+        site: &Site,
+        family: &'static Family,
+        note: &str,
+        before: Vec<Words>,
+        mut last: Vec<Words>,
+    ) -> Self {
         last.sort_by_key(|words| *words.start());
         last.dedup();
         let bits = rule.word_bits().unwrap_or(1);
@@ -112,9 +126,10 @@ impl Plan {
         let scripts: Vec<(usize, Vec<Words>)> = match &self.shape {
             // A digest that is itself the answer is never forged.
             _ if rule.word_bits().is_none() => Vec::new(),
-            Shape::Reads { draw, before, last } => {
-                last.iter().map(|last| (*draw, [before.as_slice(), std::slice::from_ref(last)].concat())).collect()
-            }
+            Shape::Reads { draw, before, last } => last
+                .iter()
+                .map(|last| (*draw, [before.as_slice(), std::slice::from_ref(last)].concat()))
+                .collect(),
             _ => vec![(0, Vec::new())],
         };
         let mut vectors = Vec::new();
@@ -126,18 +141,22 @@ impl Plan {
 
     fn forge_one(&self, rule: &Rule, draw: usize, script: &[Words], dice: &mut Dice) -> Option<Vector> {
         let mut input = self.inputs(rule, dice);
-        let mut planter = Planter { rule, shape: &self.shape, draw, script: script.iter(), dice, blocks: Vec::new() };
+        let mut planter =
+            Planter { rule, shape: &self.shape, draw, script: script.iter(), dice, blocks: Vec::new() };
         drop(rule.run_watched(&input, &[], &mut planter));
         let mut forged = planter.blocks;
         // The instant result would hide the word.
-        if planter.script.len() > 0 || !script.is_empty() && forged.iter().any(|block| rule.instant(&block.digest).is_some()) {
+        if planter.script.len() > 0
+            || !script.is_empty() && forged.iter().any(|block| rule.instant(&block.digest).is_some())
+        {
             return None;
         }
         if let Some(Source::Given(position)) = rule.source {
             input[position] = Input::Text(forged.pop()?.digest.to_string());
         }
         forged.retain(|block| block.real != block.digest);
-        Vector::new(rule, input, forged, Some(self.edge.clone())).filter(|vector| rule.keeps_pins(&vector.input))
+        Vector::new(rule, input, forged, Some(self.edge.clone()))
+            .filter(|vector| rule.keeps_pins(&vector.input))
     }
 }
 
@@ -185,5 +204,8 @@ pub fn probes(op: &Op) -> Vec<Vector> {
     let (rule, mut dice) = (&op.rule, Dice::new(&["probes", &op.name]));
     let plan = Plan::anything(rule);
     let forged = (0..PROBES * 20).flat_map(|_| plan.forge(rule, &mut dice));
-    forged.filter(|probe| !probe.forged.is_empty() && probe.is_failed_by(&rule.run(&probe.input, &[]))).take(PROBES).collect()
+    forged
+        .filter(|probe| !probe.forged.is_empty() && probe.is_failed_by(&rule.run(&probe.input, &[])))
+        .take(PROBES)
+        .collect()
 }

@@ -6,8 +6,8 @@ use crate::reference::expr::Arithmetic;
 use crate::reference::{Rule, top_word};
 use crate::vectors::family::{EXHAUSTED, REJECTED_WINDOWS, THRESHOLDS};
 
-/// Where rejection goes on from block to block, these runs outlast the caps that people put on retries.
-const LONG_RUNS: [usize; 4] = [20, 40, 110, 130];
+/// Where rejection goes on from block to block, runs on both sides of the caps that people put on retries.
+const LONG_RUNS: [usize; 12] = [19, 20, 31, 32, 49, 50, 63, 64, 99, 100, 127, 128];
 
 pub(super) fn add(rule: &Rule, site: &Site, plans: &mut Vec<Plan>) {
     let (Some(read), Some(bits)) = (&rule.read, rule.word_bits()) else { return };
@@ -16,15 +16,28 @@ pub(super) fn add(rule: &Rule, site: &Site, plans: &mut Vec<Plan>) {
     let Some(limit) = limit.filter(|limit| (1..=top).contains(limit)) else { return };
     let (kept, rejected) = (0..=limit - 1, limit..=top);
     let only = |word: u64| word..=word;
-    let plan = |family, note: String, before: Vec<Words>, last: Words| Plan::reads(rule, site, family, &note, before, vec![last]);
+    let plan = |family, note: String, before: Vec<Words>, last: Words| {
+        Plan::reads(rule, site, family, &note, before, vec![last])
+    };
     let is_main = site.rank == Rank::Main;
 
     // A shuffle hides many of its draws, so a plan is forged more often where few results can show it.
     let copies = if is_main { 4 } else { 1 };
-    plans.push(plan(&THRESHOLDS, format!("word {}, the last kept", limit - 1), vec![], only(limit - 1)).copies(copies).mined(is_main));
-    plans.push(plan(&THRESHOLDS, format!("word {limit}, the first rejected"), vec![], only(limit)).copies(copies).mined(is_main));
+    plans.push(
+        plan(&THRESHOLDS, format!("word {}, the last kept", limit - 1), vec![], only(limit - 1))
+            .copies(copies)
+            .mined(is_main),
+    );
+    plans.push(
+        plan(&THRESHOLDS, format!("word {limit}, the first rejected"), vec![], only(limit))
+            .copies(copies)
+            .mined(is_main),
+    );
     if limit < top {
-        plans.push(plan(&THRESHOLDS, format!("word {}, beside the limit", limit + 1), vec![], only(limit + 1)).mined(is_main));
+        plans.push(
+            plan(&THRESHOLDS, format!("word {}, beside the limit", limit + 1), vec![], only(limit + 1))
+                .mined(is_main),
+        );
     }
 
     let per_block = read.words_in(rule.digest_bits());
@@ -32,37 +45,67 @@ pub(super) fn add(rule: &Rule, site: &Site, plans: &mut Vec<Plan>) {
     let is_first = is_main && plans.iter().all(|plan| plan.edge.family != &REJECTED_WINDOWS);
     let depths: Vec<usize> = match all {
         Some(all) if is_main => (1..all.min(130)).collect(),
-        None if is_first => (1..=2 * per_block + 1).take(130).chain(LONG_RUNS.into_iter().filter(|&run| run > 2 * per_block + 1)).collect(),
+        None if is_first => (1..=2 * per_block + 1)
+            .take(130)
+            .chain(LONG_RUNS.into_iter().filter(|&run| run > 2 * per_block + 1))
+            .collect(),
         None if site.rank == Rank::Later => vec![1, 2, per_block + 1],
         _ => vec![1],
     };
-    let modulus = crate::faults::modulus(rule).and_then(|modulus| modulus.eval(Arithmetic::Exact, &site.vars(0))?.whole());
-    let modulus = modulus.and_then(|modulus| u64::try_from(modulus).ok()).filter(|modulus| (1..limit).contains(modulus));
+    let modulus = crate::faults::modulus(rule)
+        .and_then(|modulus| modulus.eval(Arithmetic::Exact, &site.vars(0))?.whole());
+    let modulus = modulus
+        .and_then(|modulus| u64::try_from(modulus).ok())
+        .filter(|modulus| (1..limit).contains(modulus));
     if let (true, Some(modulus)) = (is_main, modulus) {
         let words = vec![only(modulus - 1), only(modulus)];
         plans.push(Plan::reads(rule, site, &THRESHOLDS, "words beside the modulus", vec![], words));
-        plans.push(plan(&THRESHOLDS, "a word in the last range kept".into(), vec![], limit - modulus..=limit - 1).copies(4).mined(true));
+        plans.push(
+            plan(&THRESHOLDS, "a word in the last range kept".into(), vec![], limit - modulus..=limit - 1)
+                .copies(4)
+                .mined(true),
+        );
     }
     for depth in depths {
         let run = || vec![rejected.clone(); depth];
         let copies = if is_main && depth <= 2 * per_block { 3 } else { 1 };
-        plans.push(plan(&REJECTED_WINDOWS, format!("{depth} rejected"), run(), kept.clone()).copies(copies).mined(is_main));
+        plans.push(
+            plan(&REJECTED_WINDOWS, format!("{depth} rejected"), run(), kept.clone())
+                .copies(copies)
+                .mined(is_main),
+        );
         if !is_first || rule.collect.is_some() && depth > 1 && depth + 1 != per_block {
             continue;
         }
         let mut words = vec![0, limit - 1];
         words.extend(modulus.into_iter().flat_map(|modulus| [modulus - 1, modulus]));
         let note = format!("{depth} rejected, then an extreme word");
-        plans.push(Plan::reads(rule, site, &REJECTED_WINDOWS, &note, run(), words.into_iter().map(only).collect()));
+        plans.push(Plan::reads(
+            rule,
+            site,
+            &REJECTED_WINDOWS,
+            &note,
+            run(),
+            words.into_iter().map(only).collect(),
+        ));
         for word in if limit < top { vec![limit, top] } else { vec![] } {
             let before = [&run()[1..], &[only(word)]].concat();
-            plans.push(plan(&THRESHOLDS, format!("{depth} rejected, the last of them {word}"), before, kept.clone()));
+            plans.push(plan(
+                &THRESHOLDS,
+                format!("{depth} rejected, the last of them {word}"),
+                before,
+                kept.clone(),
+            ));
         }
     }
 
     // The tail after the last whole word is random, and would be kept if it were read.
     let Some(all) = all.filter(|_| is_main) else { return };
-    plans.push(plan(&EXHAUSTED, format!("all {all} rejected"), vec![rejected.clone(); all - 1], rejected).copies(6).mined(true));
+    plans.push(
+        plan(&EXHAUSTED, format!("all {all} rejected"), vec![rejected.clone(); all - 1], rejected)
+            .copies(6)
+            .mined(true),
+    );
     for word in [limit, top] {
         plans.push(plan(&EXHAUSTED, format!("all {all} are {word}"), vec![only(word); all - 1], only(word)));
     }

@@ -2,7 +2,9 @@
 
 use super::Maker;
 use crate::reference::{Digest, Hash, Input, Kind, MAX_SAFE_INTEGER, Watch};
-use crate::vectors::family::{CLIENT_SEEDS, LENGTHS, NONCES, ODD_SEEDS, PASTED_HEX, REFUSALS, SERVER_SEEDS, SHARED_SEEDS};
+use crate::vectors::family::{
+    CLIENT_SEEDS, LENGTHS, NONCES, ODD_SEEDS, PASTED_HEX, REFUSALS, SERVER_SEEDS, SHARED_SEEDS,
+};
 use crate::vectors::{Edge, Reach, ordinary_inputs, ordinary_value};
 
 const TYPED: [(&str, &[&str]); 15] = [
@@ -10,7 +12,19 @@ const TYPED: [(&str, &[&str]); 15] = [
     ("empty", &["", "", "", "", "", ""]),
     ("zero", &["0", "0", "0", "0"]),
     ("spaces", &[" ", " lead", "trail ", " both ", "two  words", "tab\t", "\nline\r\n", "a\nb"]),
-    ("odd spaces", &["\u{a0}a\u{a0}", "\u{feff}a", "\u{feff}b\u{feff}", "a\u{85}", "\u{85}b", "\u{1f}a", "a\u{2028}b\u{2029}", "\u{3000}a"]),
+    (
+        "odd spaces",
+        &[
+            "\u{a0}a\u{a0}",
+            "\u{feff}a",
+            "\u{feff}b\u{feff}",
+            "a\u{85}",
+            "\u{85}b",
+            "\u{1f}a",
+            "a\u{2028}b\u{2029}",
+            "\u{3000}a",
+        ],
+    ),
     ("control characters", &["a\0b", "\0", "\0a", "\u{1}a\u{7f}", "\u{1b}[0m"]),
     ("separators", &["a:b", "a-b", "-1", "a,b", "a|b_c.d;e/f", "a:1:", "a-1-0"]),
     ("digits only", &["7", "007", "00", "1e3", "1.50", "0x1F", "+5", "12345678901234567890"]),
@@ -19,9 +33,31 @@ const TYPED: [(&str, &[&str]); 15] = [
     ("quotes and markup", &["\"q\"", "it's", "back\\slash\\n", "\\u0041", "<b>&amp;", "a+b%20c", "?a=1&b#c"]),
     ("letter case", &["MiXeD", "\u{130}\u{131}\u{df}", "DEADBEEF", "deadbeef"]),
     ("accents", &["\u{e9}", "caf\u{e9}", "\u{ff}\u{c5}", "\u{20ac}5", "\u{201c}\u{153}\u{201d}"]),
-    ("combining marks", &["e\u{301}", "a\u{30a}\u{323}", "\u{212b}", "\u{fb01}\u{ff21}", "\u{2460}\u{b2}", "\u{1112}\u{1161}\u{d55c}"]),
-    ("other scripts", &["\u{441}\u{438}\u{434}", "\u{7a2e}\u{5b50}", "\u{5d6}\u{5e8}\u{5e2}", "\u{7ff}\u{800}\u{fffd}"]),
-    ("emoji", &["\u{1f3b2}", "a\u{1f340}b", "\u{1f469}\u{200d}\u{1f4bb}", "\u{2764}\u{fe0f}", "\u{10000}\u{10fffd}"]),
+    (
+        "combining marks",
+        &[
+            "e\u{301}",
+            "a\u{30a}\u{323}",
+            "\u{212b}",
+            "\u{fb01}\u{ff21}",
+            "\u{2460}\u{b2}",
+            "\u{1112}\u{1161}\u{d55c}",
+        ],
+    ),
+    (
+        "other scripts",
+        &["\u{441}\u{438}\u{434}", "\u{7a2e}\u{5b50}", "\u{5d6}\u{5e8}\u{5e2}", "\u{7ff}\u{800}\u{fffd}"],
+    ),
+    (
+        "emoji",
+        &[
+            "\u{1f3b2}",
+            "a\u{1f340}b",
+            "\u{1f469}\u{200d}\u{1f4bb}",
+            "\u{2764}\u{fe0f}",
+            "\u{10000}\u{10fffd}",
+        ],
+    ),
 ];
 
 /// Where SHA-256 and SHA-512 need another block for the padding or the data, or hash a long key.
@@ -51,7 +87,8 @@ pub(super) fn add(maker: &mut Maker<'_>) {
 
 fn client_seeds(maker: &mut Maker<'_>, position: usize) {
     for (note, seeds) in TYPED {
-        let edge = Edge::new(&CLIENT_SEEDS, format!("{}: {note}", maker.rule.params[position].name), Reach::Typed);
+        let edge =
+            Edge::new(&CLIENT_SEEDS, format!("{}: {note}", maker.rule.params[position].name), Reach::Typed);
         let mut dice = maker.dice(&CLIENT_SEEDS, &edge.note);
         for &seed in seeds {
             let mut input = ordinary_inputs(maker.rule, &mut dice);
@@ -60,10 +97,18 @@ fn client_seeds(maker: &mut Maker<'_>, position: usize) {
         }
     }
     let mut dice = maker.dice(&CLIENT_SEEDS, "long");
-    let long = [33, 64, 65, 101, 129, 256, 257, 1025, 1100, 5000].map(|len| Input::Text(dice.hex(len)));
-    maker.vary(&CLIENT_SEEDS, "long", Reach::Typed, position, long.into_iter().chain([Input::Text("\u{e9}".repeat(40))]));
+    let long = [32, 33, 64, 65, 100, 101, 128, 129, 255, 256, 257, 1024, 1025, 5000]
+        .map(|len| Input::Text(dice.hex(len)));
+    maker.vary(
+        &CLIENT_SEEDS,
+        "long",
+        Reach::Typed,
+        position,
+        long.into_iter().chain([Input::Text("\u{e9}".repeat(40))]),
+    );
 
-    let edge = Edge::new(&LENGTHS, format!("{}: fills a block", maker.rule.params[position].name), Reach::Typed);
+    let edge =
+        Edge::new(&LENGTHS, format!("{}: fills a block", maker.rule.params[position].name), Reach::Typed);
     let mut dice = maker.dice(&LENGTHS, &edge.note);
     for len in BLOCK_LENGTHS {
         let mut input = ordinary_inputs(maker.rule, &mut dice);
@@ -83,7 +128,7 @@ fn client_seeds(maker: &mut Maker<'_>, position: usize) {
 struct Lengths(Vec<usize>);
 
 impl Watch for Lengths {
-    fn hashed(&mut self, _: Hash, key: Option<&[u8]>, message: &[u8], _: &Digest, _: &Digest) {
+    fn hashed(&mut self, _: Hash, key: Option<&[u8]>, message: &[u8], _: &Digest) {
         self.0.extend([key.map_or(0, <[u8]>::len), message.len()]);
     }
 }
@@ -97,10 +142,12 @@ fn nonces(maker: &mut Maker<'_>, position: usize) {
         maker.add(input, &edge);
     }
     let tens = (0..=15).map(|power| (format!("10^{power}"), 10_i64.pow(power), 0));
-    let twos = [8, 16, 24, 31, 32, 53].map(|power| (format!("2^{power}"), 1_i64 << power, if power > 16 { 3 } else { 0 }));
+    let twos = [8, 16, 24, 31, 32, 53]
+        .map(|power| (format!("2^{power}"), 1_i64 << power, if power > 16 { 3 } else { 0 }));
     for (name, value, after) in tens.chain(twos) {
         // One pair of seeds must see that many rounds first.
-        let reach = Reach::share(1.0 / crate::reference::Answer::whole(value.max(1_000_000)).number().unwrap_or(1.0));
+        let reach =
+            Reach::share(1.0 / crate::reference::Answer::whole(value.max(1_000_000)).number().unwrap_or(1.0));
         let around = (value - 1..=value + after).filter(|nonce| (1..=MAX_SAFE_INTEGER).contains(nonce));
         maker.vary(&NONCES, &format!("around {name}"), reach, position, around.map(Input::Integer));
     }
@@ -119,7 +166,9 @@ fn server_seeds(maker: &mut Maker<'_>, position: usize) {
 
     let seed = dice.hex(63) + "f";
     let each = |forms: &[&str]| forms.iter().map(|form| form.replace('#', &seed)).collect::<Vec<_>>();
-    let lengths = |dice: &mut crate::random::Dice, lengths: &[usize]| lengths.iter().map(|&len| dice.hex(len)).collect();
+    let lengths = |dice: &mut crate::random::Dice, lengths: &[usize]| {
+        lengths.iter().map(|&len| dice.hex(len)).collect()
+    };
     let kind = &maker.rule.params[position].kind;
     let mut vary = |family, note, seeds: Vec<String>| {
         maker.vary(family, note, Reach::Typed, position, seeds.into_iter().map(Input::Text));
@@ -129,22 +178,50 @@ fn server_seeds(maker: &mut Maker<'_>, position: usize) {
     }
     if *kind == Kind::Seed {
         vary(&ODD_SEEDS, "short", lengths(&mut dice, &[1, 31, 32, 33]));
-        vary(&ODD_SEEDS, "around a block", lengths(&mut dice, &[55, 56, 63, 65, 111, 112, 127, 128, 129, 130, 131, 200, 300]));
+        vary(
+            &ODD_SEEDS,
+            "around a block",
+            lengths(&mut dice, &[55, 56, 63, 65, 111, 112, 127, 128, 129, 130, 131, 200, 300]),
+        );
         let mixed = dice.text(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ", 40);
-        vary(&ODD_SEEDS, "not lower-case hex", vec![seed.to_uppercase(), dice.text(b"0123abcdefABCDEF", 64), mixed, format!("0x{seed}")]);
+        vary(
+            &ODD_SEEDS,
+            "not lower-case hex",
+            vec![seed.to_uppercase(), dice.text(b"0123abcdefABCDEF", 64), mixed, format!("0x{seed}")],
+        );
     }
     if *kind == Kind::PastedHex {
         vary(&PASTED_HEX, "capitals", vec![seed.to_uppercase(), dice.text(b"0123abcdefABCDEF", 64)]);
         vary(&PASTED_HEX, "prefix", each(&["0x#", "0X#", " 0x# "]));
         vary(&PASTED_HEX, "spaces", each(&[" #", "#\n", "\t#\r\n", "\u{b}#\u{c}"]));
-        let odd = ["\u{feff}#", "#\u{feff}", "\u{a0}#", "#\u{2028}\u{2029}", "\u{1680}\u{2000}\u{200a}#\u{202f}\u{205f}\u{3000}"];
+        let odd = [
+            "\u{feff}#",
+            "#\u{feff}",
+            "\u{a0}#",
+            "#\u{2028}\u{2029}",
+            "\u{1680}\u{2000}\u{200a}#\u{202f}\u{205f}\u{3000}",
+        ];
         vary(&PASTED_HEX, "odd spaces", each(&odd));
-        vary(&REFUSALS, "not a space in JavaScript", each(&["\u{85}#", "#\u{85}", "\u{1f}#", "#\0", "\u{200b}#", "\u{180e}#"]));
-        vary(&REFUSALS, "odd length", [lengths(&mut dice, &[3, 63, 65]), vec![format!("0x{}", &seed[1..])]].concat());
+        vary(
+            &REFUSALS,
+            "not a space in JavaScript",
+            each(&["\u{85}#", "#\u{85}", "\u{1f}#", "#\0", "\u{200b}#", "\u{180e}#"]),
+        );
+        vary(
+            &REFUSALS,
+            "odd length",
+            [lengths(&mut dice, &[3, 63, 65]), vec![format!("0x{}", &seed[1..])]].concat(),
+        );
         vary(&REFUSALS, "no digits", each(&["0x", " "]));
         vary(&REFUSALS, "more than the seed", each(&["#zz", "#  00", "0x0x#", "0x  #", "#0x", "x#"]));
         let bad = ["zz", "1g", "g1", "-1", "+1", " 1", "0x", "1_", "\u{ff11}\u{ff12}", "\u{661}\u{662}"];
         let inside = bad.iter().map(|pair| format!("{}{pair}{}", &seed[..30], &seed[32..]));
-        vary(&REFUSALS, "not hex", inside.chain([format!("{}  {}", &seed[..32], &seed[32..]), seed[..62].to_owned() + "fg"]).collect());
+        vary(
+            &REFUSALS,
+            "not hex",
+            inside
+                .chain([format!("{}  {}", &seed[..32], &seed[32..]), seed[..62].to_owned() + "fg"])
+                .collect(),
+        );
     }
 }

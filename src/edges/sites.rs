@@ -54,14 +54,24 @@ pub fn sites(rule: &Rule) -> Vec<Site> {
     if let Some(Count::Each(position)) = rule.collect.as_ref().map(|collect| collect.count) {
         let Some(bounds) = bounds(position) else {
             let Input::List(ranges) = &inputs[position] else { return sites };
-            return ranges.first().map(|&range| site(&inputs, 0, range, Rank::Main, String::new())).into_iter().collect();
+            return ranges
+                .first()
+                .map(|&range| site(&inputs, 0, range, Rank::Main, String::new()))
+                .into_iter()
+                .collect();
         };
         let usual = if bounds.values.is_empty() { vec![*bounds.span().end()] } else { bounds.values.clone() };
         let unusual = [2, 8, 16, 31, 32].into_iter().flat_map(|power| (1 << power) - 1..=(1 << power) + 1);
-        let unusual: Vec<i64> = unusual.filter(|range| bounds.offers(*range) && !usual.contains(range)).collect();
+        let unusual: Vec<i64> =
+            unusual.filter(|range| bounds.offers(*range) && !usual.contains(range)).collect();
         let ranked = usual.iter().map(|&range| (range, 0, Rank::Main));
-        let later = [per_block - 1, per_block].into_iter().filter(|&draw| draw > 0).map(|draw| (usual[0], draw, Rank::Later));
-        for (range, draw, rank) in ranked.chain(later).chain(unusual.iter().map(|&range| (range, 0, Rank::Unusual))) {
+        let later = [per_block - 1, per_block]
+            .into_iter()
+            .filter(|&draw| draw > 0)
+            .map(|draw| (usual[0], draw, Rank::Later));
+        for (range, draw, rank) in
+            ranked.chain(later).chain(unusual.iter().map(|&range| (range, 0, Rank::Unusual)))
+        {
             inputs[position] = Input::List(vec![range; per_block + 2]);
             sites.push(site(&inputs, draw, range, rank, format!("range {range}, ")));
         }
@@ -76,7 +86,11 @@ pub fn sites(rule: &Rule) -> Vec<Site> {
         let is_sorted = rule.collect.as_ref().is_some_and(|collect| collect.sort);
         let middle = Some(min.midpoint(max)).filter(|&middle| is_sorted && bounds.offers(middle));
         inputs[position] = Input::Integer(middle.unwrap_or(max.min(min.max(24))).max(min));
-        if !inputs[position].integer().and_then(|count| count.try_into().ok()).is_some_and(|count| bounds.offers(count)) {
+        if !inputs[position]
+            .integer()
+            .and_then(|count| count.try_into().ok())
+            .is_some_and(|count| bounds.offers(count))
+        {
             inputs[position] = Input::Integer(max);
         }
     }
@@ -86,13 +100,23 @@ pub fn sites(rule: &Rule) -> Vec<Site> {
             let ranges = (2..=items.end() - items.start() + 1).rev().enumerate();
             ranges.take(if *how == Pick::Shuffle { 64 } else { count.min(64) }).collect()
         }
-        _ => (0..count).filter(|&draw| [0, per_block - 1, per_block, count - 1].contains(&draw)).map(|draw| (draw, 0)).collect(),
+        _ => (0..count)
+            .filter(|&draw| [0, per_block - 1, per_block, count - 1].contains(&draw))
+            .map(|draw| (draw, 0))
+            .collect(),
     };
 
     let formulas = [read.below.as_ref(), rule.map.as_ref().map(|map| &map.expr)];
-    let in_formula = |at: usize| formulas.iter().flatten().any(|expr| expr.has(|part| matches!(part, Expr::Input(found, _) if *found == at)));
+    let in_formula = |at: usize| {
+        formulas
+            .iter()
+            .flatten()
+            .any(|expr| expr.has(|part| matches!(part, Expr::Input(found, _) if *found == at)))
+    };
     let mut settings = Vec::new();
-    for position in rule.inputs_where(|kind| matches!(kind, Kind::Integer(_))).into_iter().filter(|&at| in_formula(at)) {
+    for position in
+        rule.inputs_where(|kind| matches!(kind, Kind::Integer(_))).into_iter().filter(|&at| in_formula(at))
+    {
         let Some(bounds) = bounds(position) else { continue };
         let ends = <[i64; 2]>::from(bounds.span().into_inner());
         for &value in if bounds.values.is_empty() { &ends[..] } else { &bounds.values[..] } {
@@ -106,7 +130,13 @@ pub fn sites(rule: &Rule) -> Vec<Site> {
     }
     for (nth, (inputs, label)) in settings.iter().enumerate() {
         for &(draw, range) in draws.iter().take(if nth == 0 { usize::MAX } else { 1 }) {
-            sites.push(site(inputs, draw, range, if draw == 0 { Rank::Main } else { Rank::Later }, label.clone()));
+            sites.push(site(
+                inputs,
+                draw,
+                range,
+                if draw == 0 { Rank::Main } else { Rank::Later },
+                label.clone(),
+            ));
         }
     }
     sites

@@ -7,7 +7,9 @@ use crate::reference::{Map, Rule, top_word};
 /// Whether a formula rounds to whole steps and takes no remainder.
 pub(super) fn has_steps(map: &Map) -> bool {
     let rounds_word = |part: &Expr| matches!(part, Expr::Unary(Unary::Round(_), operand) if operand.has(|e| *e == Expr::Word));
-    !map.string && map.expr.has(rounds_word) && !map.expr.has(|part| matches!(part, Expr::Binary(Binary::Remainder, _)))
+    !map.string
+        && map.expr.has(rounds_word)
+        && !map.expr.has(|part| matches!(part, Expr::Binary(Binary::Remainder, _)))
 }
 
 /// A monotone formula, walked in the direction in which it rises. A *place* is a word counted from that end.
@@ -27,7 +29,8 @@ impl<'a> Stairs<'a> {
         let mut stairs = Self { rule, site, bits, top: top_word(bits), descends: false };
         stairs.descends = stairs.height(0) > stairs.height(stairs.top);
         let heights: Vec<f64> = (0..=64).map(|nth| stairs.height(stairs.top / 64 * nth)).collect();
-        (heights.is_sorted() && heights[0].is_finite() && heights[0] < stairs.height(stairs.top)).then_some(stairs)
+        (heights.is_sorted() && heights[0].is_finite() && heights[0] < stairs.height(stairs.top))
+            .then_some(stairs)
     }
 
     /// The word at a place, or the place of a word.
@@ -38,7 +41,9 @@ impl<'a> Stairs<'a> {
     /// The result that `rule` gives at a place. Having none counts as infinite.
     pub fn height_by(&self, rule: &Rule, place: u64) -> f64 {
         match (rule.slips.word(self.word(place), self.bits), &rule.map) {
-            (Ok(x), Some(map)) => Some(map.value(&self.site.vars(x))).filter(|value| !value.is_nan()).unwrap_or(f64::INFINITY),
+            (Ok(x), Some(map)) => {
+                Some(map.value(&self.site.vars(x))).filter(|value| !value.is_nan()).unwrap_or(f64::INFINITY)
+            }
             _ => f64::NEG_INFINITY,
         }
     }

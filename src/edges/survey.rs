@@ -74,26 +74,38 @@ impl Step {
 }
 
 impl Survey {
-    pub(super) fn take(stairs: &Stairs<'_>, site: &super::Site, faults: &[&Fault], thoroughness: Thoroughness) -> Self {
+    pub(super) fn take(
+        stairs: &Stairs<'_>,
+        site: &super::Site,
+        faults: &[&Fault],
+        thoroughness: Thoroughness,
+    ) -> Self {
         let mut dice = Dice::new(&["survey"]);
-        let random: Vec<(u64, f64)> = (0..RANDOM).map(|_| dice.word(&(0..=stairs.top))).map(|at| (at, stairs.height(at))).collect();
+        let random: Vec<(u64, f64)> =
+            (0..RANDOM).map(|_| dice.word(&(0..=stairs.top))).map(|at| (at, stairs.height(at))).collect();
         let (mut traps, mut subtle) = (Vec::new(), Vec::new());
         for fault in faults {
             let faulty = fault.apply(stairs.rule);
-            let shows = random.iter().filter(|&&(at, right)| right.is_finite() && stairs.height_by(&faulty, at) != right);
+            let shows = random
+                .iter()
+                .filter(|&&(at, right)| right.is_finite() && stairs.height_by(&faulty, at) != right);
             let shows: Vec<[u64; 2]> = shows.map(|&(at, _)| [at, at]).take(RANDOM / 4).collect();
             let count = shows.len() as f64 / RANDOM as f64 * stairs.top as f64;
             match shows.len() {
                 ..16 => subtle.push((fault, faulty, shows)),
-                few if few < RANDOM / 4 => traps.push(Trap { fault: fault.name.clone(), count, words: shows }),
+                few if few < RANDOM / 4 => {
+                    traps.push(Trap { fault: fault.name.clone(), count, words: shows })
+                }
                 _ => {}
             }
         }
 
         let base = stairs.height(0);
-        let unit = stairs.first(0, 0, |height| height > base).map_or(1.0, |at| (stairs.height(at) - base).min(1.0));
+        let unit =
+            stairs.first(0, 0, |height| height > base).map_or(1.0, |at| (stairs.height(at) - base).min(1.0));
         let highest = stairs.height(stairs.top);
-        let heights = smooth_numbers().flat_map(|n| [n * unit, (n + 1.0) * unit]).filter(|&height| height <= highest);
+        let heights =
+            smooth_numbers().flat_map(|n| [n * unit, (n + 1.0) * unit]).filter(|&height| height <= highest);
         let smooth: BTreeSet<u64> = heights.filter_map(|height| stairs.reaching(height)).collect();
         let try_all = |steps: Vec<Step>, enough| -> Vec<_> {
             subtle.iter().map(|(_, faulty, _)| try_steps(stairs, faulty, &steps, enough)).collect()
@@ -107,11 +119,15 @@ impl Survey {
         let mut runs: Vec<_> = (0..RUNS).into_par_iter().map(walk_run).collect();
         if let Some(from) = start(RUNS) {
             runs.push(try_all(sampled(stairs, from, unit), usize::MAX));
-            runs.push(try_all(smooth.range(from..).map(|&at| Step::new(stairs, at, 1.0)).collect(), usize::MAX));
+            runs.push(try_all(
+                smooth.range(from..).map(|&at| Step::new(stairs, at, 1.0)).collect(),
+                usize::MAX,
+            ));
         }
         for (nth, (fault, _, shows)) in subtle.into_iter().enumerate() {
             let count = runs.iter().map(|run| run[nth].0).sum();
-            let words = runs.iter_mut().flat_map(|run| std::mem::take(&mut run[nth].1)).chain(shows).collect();
+            let words =
+                runs.iter_mut().flat_map(|run| std::mem::take(&mut run[nth].1)).chain(shows).collect();
             traps.push(Trap { fault: fault.name.clone(), count, words });
         }
 
@@ -141,7 +157,9 @@ pub(super) fn spread<T: Clone>(items: &[T], len: usize) -> Vec<T> {
 
 /// The products of the primes in casinos' constants (2^k, 100, 99), at which a quotient can be whole.
 fn smooth_numbers() -> impl Iterator<Item = f64> {
-    let powers = |base: f64, most: usize| std::iter::successors(Some(1.0), move |power| Some(power * base)).take(most + 1);
+    let powers = |base: f64, most: usize| {
+        std::iter::successors(Some(1.0), move |power| Some(power * base)).take(most + 1)
+    };
     let odd = powers(5.0, 8).flat_map(|five| [1.0, 3.0, 9.0, 11.0, 33.0, 99.0].map(|rest| five * rest));
     odd.flat_map(move |odd| powers(2.0, 40).map(move |two| odd * two))
 }
@@ -151,8 +169,11 @@ fn exact_words(stairs: &Stairs<'_>, site: &super::Site, steps: &BTreeSet<u64>) -
         Expr::Unary(Unary::Round(_), operand) => Some(operand),
         _ => None,
     });
-    let is_whole = |word: &u64| rounded.and_then(|value| value.eval(Arithmetic::Exact, &site.vars((*word).into()))?.whole()).is_some();
-    let mut words: Vec<u64> = steps.iter().flat_map(|&at| [at.saturating_sub(1), at]).map(|at| stairs.word(at)).collect();
+    let is_whole = |word: &u64| {
+        rounded.and_then(|value| value.eval(Arithmetic::Exact, &site.vars((*word).into()))?.whole()).is_some()
+    };
+    let mut words: Vec<u64> =
+        steps.iter().flat_map(|&at| [at.saturating_sub(1), at]).map(|at| stairs.word(at)).collect();
     words.sort_unstable();
     words.dedup();
     words.retain(is_whole);
@@ -198,7 +219,9 @@ fn try_steps(stairs: &Stairs<'_>, faulty: &Rule, steps: &[Step], enough: usize) 
                 continue;
             }
             let away = |distance: u64| if place < at { place - distance } else { place + distance };
-            let ends = |distance| stairs.height(away(distance)) != right || stairs.height_by(faulty, away(distance)) == right;
+            let ends = |distance| {
+                stairs.height(away(distance)) != right || stairs.height_by(faulty, away(distance)) == right
+            };
             let guess = runs.last().map_or(1, |[first, last]: &[u64; 2]| first.abs_diff(*last) + 1);
             let len = first_true(0, guess, room, ends).unwrap_or(room).max(1);
             count += len as f64 * weight;

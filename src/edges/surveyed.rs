@@ -25,17 +25,27 @@ fn key(op: &Op, site: &Site, faults: &[&Fault]) -> Option<String> {
     });
     let names: Vec<&str> = faults.iter().map(|fault| fault.name.as_str()).collect();
     let undefined = map.undefined_from.as_ref().map(ToString::to_string);
-    let text = format!("{:?} {bound} {:?} {:?} {undefined:?} {names:?}", op.rule.word_bits(), map.arithmetic, map.clamp);
+    let text = format!(
+        "{:?} {bound} {:?} {:?} {undefined:?} {names:?}",
+        op.rule.word_bits(),
+        map.arithmetic,
+        map.clamp
+    );
     Some(Hash::Sha256.of(None, text.as_bytes()).to_string()[..16].to_owned())
 }
 
 /// Each site of an op, with what `look` makes of its curve if it has one.
-fn each_curve<T>(op: &Op, mut look: impl FnMut(String, &dyn Fn(Thoroughness) -> Survey) -> T) -> Vec<(Site, Option<T>)> {
+fn each_curve<T>(
+    op: &Op,
+    mut look: impl FnMut(String, &dyn Fn(Thoroughness) -> Survey) -> T,
+) -> Vec<(Site, Option<T>)> {
     let all = std::cell::LazyCell::new(|| faults::of(op));
     let visit = |site: Site| {
         let found = Stairs::new(&op.rule, &site).and_then(|stairs| {
             let faults: Vec<&Fault> = all.iter().filter(|fault| fault.scope == Scope::Curve).collect();
-            Some(look(key(op, &site, &faults)?, &|thoroughness| Survey::take(&stairs, &site, &faults, thoroughness)))
+            Some(look(key(op, &site, &faults)?, &|thoroughness| {
+                Survey::take(&stairs, &site, &faults, thoroughness)
+            }))
         });
         (site, found)
     };
@@ -58,8 +68,14 @@ pub fn surveys(op: &Op) -> Vec<(Site, Option<Arc<Survey>>)> {
 impl Survey {
     /// Every word that one fault gets wrong at a site, as far as the steps are walked.
     pub fn every_trap(op: &Op, site: &Site, fault: &Fault) -> Vec<super::Words> {
-        let survey = Stairs::new(&op.rule, site).map(|stairs| Self::take(&stairs, site, &[fault], Thoroughness::Everything));
-        survey.iter().flat_map(|survey| &survey.traps).flat_map(|trap| &trap.words).map(|&[first, last]| first..=last).collect()
+        let survey = Stairs::new(&op.rule, site)
+            .map(|stairs| Self::take(&stairs, site, &[fault], Thoroughness::Everything));
+        survey
+            .iter()
+            .flat_map(|survey| &survey.traps)
+            .flat_map(|trap| &trap.words)
+            .map(|&[first, last]| first..=last)
+            .collect()
     }
 }
 

@@ -19,12 +19,42 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
         let clause = if right == Pick::Remove { "5.3" } else { "5.4" };
         let mut group = catalogue.group(Scope::Round, clause, "Pick the items as the rule does.");
         for (like, how, name, does) in [
-            (Pick::Remove, Pick::SwapRemove, "gap-filled-from-the-end", "move the last item into the place of the drawn one"),
-            (Pick::Remove, Pick::SwapFirst, "gap-filled-from-the-start", "swap the drawn item with the first one left"),
-            (Pick::Remove, Pick::Replace, "drawn-with-replacement", "leave a drawn item in, so that it can come up again"),
-            (Pick::Shuffle, Pick::Remove, "removed-not-shuffled", "remove items one by one, where the rule shuffles"),
-            (Pick::Shuffle, Pick::ShuffleAll, "shuffle-from-all", "swap each place with any other, not one at or before it"),
-            (Pick::Shuffle, Pick::ShuffleKeepLast, "shuffle-keeps-the-last", "keep the end of the shuffled list"),
+            (
+                Pick::Remove,
+                Pick::SwapRemove,
+                "gap-filled-from-the-end",
+                "move the last item into the place of the drawn one",
+            ),
+            (
+                Pick::Remove,
+                Pick::SwapFirst,
+                "gap-filled-from-the-start",
+                "swap the drawn item with the first one left",
+            ),
+            (
+                Pick::Remove,
+                Pick::Replace,
+                "drawn-with-replacement",
+                "leave a drawn item in, so that it can come up again",
+            ),
+            (
+                Pick::Shuffle,
+                Pick::Remove,
+                "removed-not-shuffled",
+                "remove items one by one, where the rule shuffles",
+            ),
+            (
+                Pick::Shuffle,
+                Pick::ShuffleAll,
+                "shuffle-from-all",
+                "swap each place with any other, not one at or before it",
+            ),
+            (
+                Pick::Shuffle,
+                Pick::ShuffleKeepLast,
+                "shuffle-keeps-the-last",
+                "keep the end of the shuffled list",
+            ),
         ] {
             if like == right {
                 group.stage(stage, name, format!("You {does}."), move |collect| {
@@ -42,7 +72,11 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     if collect.gather == Gather::Sum {
         return;
     }
-    let mut group = catalogue.group(Scope::Round, "5.5", "Give the list in the order of the rule; sort numbers as numbers.");
+    let mut group = catalogue.group(
+        Scope::Round,
+        "5.5",
+        "Give the list in the order of the rule; sort numbers as numbers.",
+    );
     let (name, says) = match collect.sort {
         true => ("list-unsorted", "You give the list as drawn, where the rule sorts it."),
         false => ("list-sorted", "You sort the list, where the rule gives it as drawn."),

@@ -19,7 +19,8 @@ const SEPARATORS: [(&str, &str); 10] = [
 
 type Level = fn(&mut Rule) -> Option<&mut Derive>;
 const INNER: Level = |rule| rule.inner.as_mut();
-const OUTER: Level = |rule| if let Some(Source::Hashed(derive)) = &mut rule.source { Some(derive) } else { None };
+const OUTER: Level =
+    |rule| if let Some(Source::Hashed(derive)) = &mut rule.source { Some(derive) } else { None };
 
 pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     let rule = catalogue.rule;
@@ -32,11 +33,16 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     one_hash(catalogue, outer, OUTER, if is_stream { "stream-" } else { "" });
 
     if outer.key.is_some() {
-        let mut group = catalogue.group(Scope::Inputs, "2.1", "Use a library's HMAC, and give it the key as it is.");
+        let mut group =
+            catalogue.group(Scope::Inputs, "2.1", "Use a library's HMAC, and give it the key as it is.");
         let keys: [(&str, &str, fn(&mut Vec<u8>, Hash)); 4] = [
-            ("long-key-cut", "cut a key that is longer than the hash's block", |key, hash| key.truncate(hash.bits() / 4)),
+            ("long-key-cut", "cut a key that is longer than the hash's block", |key, hash| {
+                key.truncate(hash.bits() / 4)
+            }),
             ("key-cut-to-32", "use only 32 bytes of the key", |key, _| key.truncate(32)),
-            ("key-hashed-first", "hash the key before you use it", |key, _| *key = Hash::Sha256.of(None, key).to_string().into()),
+            ("key-hashed-first", "hash the key before you use it", |key, _| {
+                *key = Hash::Sha256.of(None, key).to_string().into()
+            }),
             ("full-key-hashed", "hash a key that fills the hash's block exactly", |key, hash| {
                 if key.len() == hash.bits() / 4 {
                     *key = hash.of(None, key).bytes().into();
@@ -67,21 +73,29 @@ fn set_form(derive: &mut Derive, wanted: Field, new: Form) {
 fn swap_fields(derive: &mut Derive, a: Field, b: Field) {
     for part in parts_mut(derive) {
         if let Part::Field(field, _) = part {
-            *field = if *field == a { b } else if *field == b { a } else { *field };
+            *field = if *field == a {
+                b
+            } else if *field == b {
+                a
+            } else {
+                *field
+            };
         }
     }
 }
 
 /// The first character between the fields of a message.
 fn separator(derive: &Derive) -> String {
-    let literals = derive.parts().filter_map(|part| if let Part::Literal(text) = part { Some(text) } else { None });
+    let literals =
+        derive.parts().filter_map(|part| if let Part::Literal(text) = part { Some(text) } else { None });
     literals.flat_map(|text| text.chars()).filter(|c| !c.is_alphanumeric()).take(1).collect()
 }
 
 fn one_hash(catalogue: &mut Catalogue<'_>, derive: &Derive, level: Level, role: &str) {
     let rule = catalogue.rule;
     let other = if derive.hash == Hash::Sha256 { Hash::Sha512 } else { Hash::Sha256 };
-    let mut group = catalogue.group(Scope::Round, "2.1", "Use the hash that the rule names, with a key if it has one.");
+    let mut group =
+        catalogue.group(Scope::Round, "2.1", "Use the hash that the rule names, with a key if it has one.");
     let says = format!("You use {other} in place of {}.", derive.hash);
     group.stage(level, format!("{role}hash-is-sha{}", other.bits()), says, move |derive| derive.hash = other);
     if derive.key.is_some() {
@@ -94,16 +108,23 @@ fn one_hash(catalogue: &mut Catalogue<'_>, derive: &Derive, level: Level, role: 
         }
         let fix = "Check which of the two your HMAC function takes first.";
         let says = "You swap the key and the message of the HMAC.";
-        catalogue.group(Scope::Round, "2.2", fix).stage(level, format!("{role}key-and-message-swapped"), says, |derive| {
-            derive.key = derive.key.take().map(|key| std::mem::replace(&mut derive.message, key));
-        });
+        catalogue.group(Scope::Round, "2.2", fix).stage(
+            level,
+            format!("{role}key-and-message-swapped"),
+            says,
+            |derive| {
+                derive.key = derive.key.take().map(|key| std::mem::replace(&mut derive.message, key));
+            },
+        );
     }
 
     let fix = "Hex text and the bytes that it stands for hash differently: use the one that the rule names.";
     for part in derive.parts() {
         let &Part::Field(field, form @ (Form::Text | Form::Bytes)) = part else { continue };
         let name = match field {
-            Field::Input(at) if rule.params[at].kind.is_hex() || rule.params[at].kind == Kind::Seed => &rule.params[at].name,
+            Field::Input(at) if rule.params[at].kind.is_hex() || rule.params[at].kind == Kind::Seed => {
+                &rule.params[at].name
+            }
             Field::Inner if role == "stream-" => "round_seed",
             Field::Inner => "inner_digest",
             _ => continue,
@@ -112,18 +133,25 @@ fn one_hash(catalogue: &mut Catalogue<'_>, derive: &Derive, level: Level, role: 
             Form::Text => (Form::Bytes, "bytes", "decode `{}` from hex, where the rule hashes its text"),
             _ => (Form::Text, "text", "hash the hex text of `{}`, where the rule hashes its bytes"),
         };
-        let (name, says) = (format!("{}-as-{label}", name.replace('_', "-")), format!("You {}.", does.replace("{}", name)));
-        catalogue.group(Scope::Round, "2.3", fix).stage(level, name, says, move |derive| set_form(derive, field, new));
+        let (name, says) =
+            (format!("{}-as-{label}", name.replace('_', "-")), format!("You {}.", does.replace("{}", name)));
+        catalogue
+            .group(Scope::Round, "2.3", fix)
+            .stage(level, name, says, move |derive| set_form(derive, field, new));
     }
 
-    let fields = (0..rule.params.len()).map(Field::Input).filter(|&field| derive.form_of(field) == Some(Form::Text));
+    let fields =
+        (0..rule.params.len()).map(Field::Input).filter(|&field| derive.form_of(field) == Some(Form::Text));
     let fields: Vec<Field> = fields.chain(derive.form_of(Field::Block).map(|_| Field::Block)).collect();
-    let mut group = catalogue.group(Scope::Round, "2.2", "Put each value in its place in the key and the message.");
+    let mut group =
+        catalogue.group(Scope::Round, "2.2", "Put each value in its place in the key and the message.");
     for pair in fields.windows(2) {
         let (a, b) = (pair[0], pair[1]);
         let [first, second] = [a, b].map(|field| placeholder(field, &rule.params));
         let name = format!("{role}{first}-and-{second}-swapped").replace('_', "-");
-        group.stage(level, name, format!("You swap `{first}` and `{second}`."), move |derive| swap_fields(derive, a, b));
+        group.stage(level, name, format!("You swap `{first}` and `{second}`."), move |derive| {
+            swap_fields(derive, a, b)
+        });
     }
 
     if derive.message.len() < 2 {
@@ -143,13 +171,23 @@ fn one_hash(catalogue: &mut Catalogue<'_>, derive: &Derive, level: Level, role: 
     }
     let mut group = catalogue.group(Scope::Round, "2.2", "End the message as the rule does.");
     let says = |does| format!("You {does}; it is `{right}`.");
-    group.stage(level, format!("{role}message-end-missing"), says("leave out the end of the message"), |derive| {
-        let last_literal = derive.message.iter().rposition(|part| matches!(part, Part::Literal(_)));
-        derive.message.truncate(last_literal.unwrap_or(1));
-    });
-    group.stage(level, format!("{role}message-zero-added"), says("add a counter of 0 to the message"), |derive| {
-        derive.message.push(Part::Literal(separator(derive) + "0"));
-    });
+    group.stage(
+        level,
+        format!("{role}message-end-missing"),
+        says("leave out the end of the message"),
+        |derive| {
+            let last_literal = derive.message.iter().rposition(|part| matches!(part, Part::Literal(_)));
+            derive.message.truncate(last_literal.unwrap_or(1));
+        },
+    );
+    group.stage(
+        level,
+        format!("{role}message-zero-added"),
+        says("add a counter of 0 to the message"),
+        |derive| {
+            derive.message.push(Part::Literal(separator(derive) + "0"));
+        },
+    );
     if matches!(derive.message.last(), Some(Part::Literal(text)) if text.ends_with('0')) {
         group.stage(level, format!("{role}message-ends-in-one"), says("end the message with 1"), |derive| {
             if let Some(Part::Literal(text)) = derive.message.last_mut() {
@@ -160,7 +198,11 @@ fn one_hash(catalogue: &mut Catalogue<'_>, derive: &Derive, level: Level, role: 
 }
 
 fn counter(catalogue: &mut Catalogue<'_>, derive: &Derive, form: Form) {
-    let mut group = catalogue.group(Scope::Round, "2.4", "Count blocks one by one from the rule's first, in a wide integer.");
+    let mut group = catalogue.group(
+        Scope::Round,
+        "2.4",
+        "Count blocks one by one from the rule's first, in a wide integer.",
+    );
     let counts: [(&str, &str, fn(u64) -> u64); 7] = [
         ("starts-late", "start the block counter one too high", |counter| counter + 1),
         ("starts-early", "start the block counter one too low", |counter| counter.wrapping_sub(1)),
@@ -170,13 +212,18 @@ fn counter(catalogue: &mut Catalogue<'_>, derive: &Derive, form: Form) {
         ("counts-bytes", "count bytes, not blocks", |counter| counter * 32),
         ("wraps-at-256", "hold the block counter in one byte", |counter| counter % 256),
     ];
-    for (name, does, slip) in counts.into_iter().filter(|(name, ..)| *name != "starts-early" || derive.first_block > 0) {
-        group.add(format!("counter-{name}"), format!("You {does}."), move |rule| rule.slips.counter = Some(slip));
+    for (name, does, slip) in
+        counts.into_iter().filter(|(name, ..)| *name != "starts-early" || derive.first_block > 0)
+    {
+        group.add(format!("counter-{name}"), format!("You {does}."), move |rule| {
+            rule.slips.counter = Some(slip)
+        });
     }
     if form == Form::Text {
         return;
     }
-    let mut group = catalogue.group(Scope::Round, "2.4", "Write the counter with the width and byte order of the rule.");
+    let mut group =
+        catalogue.group(Scope::Round, "2.4", "Write the counter with the width and byte order of the rule.");
     for (name, how, new) in [
         ("text", "decimal text", Form::Text),
         ("u8", "one byte", Form::Binary(1, Endian::Big)),
@@ -187,7 +234,9 @@ fn counter(catalogue: &mut Catalogue<'_>, derive: &Derive, form: Form) {
     ] {
         if new != form {
             let says = format!("You write the block counter as {how}.");
-            group.stage(OUTER, format!("counter-as-{name}"), says, move |derive| set_form(derive, Field::Block, new));
+            group.stage(OUTER, format!("counter-as-{name}"), says, move |derive| {
+                set_form(derive, Field::Block, new)
+            });
         }
     }
 }

@@ -16,26 +16,36 @@ const ENCODINGS: [Encoding; 14] = [
     ("text-as-latin-1", "encode as Latin-1, with ? for the rest", |text| {
         text.chars().map(|c| u8::try_from(c).unwrap_or(b'?')).collect()
     }),
-    ("text-as-windows-1252", "encode as Windows-1252, with ? for the rest", |text| text.chars().map(windows_1252).collect()),
+    ("text-as-windows-1252", "encode as Windows-1252, with ? for the rest", |text| {
+        text.chars().map(windows_1252).collect()
+    }),
     ("text-as-ascii", "encode as ASCII, with ? for the rest, as Java 17 does in the C locale", |text| {
         text.chars().map(|c| ascii(c.into())).collect()
     }),
     ("units-as-ascii", "encode as ASCII, with ? for each other UTF-16 unit", |text| {
         text.encode_utf16().map(|unit| ascii(unit.into())).collect()
     }),
-    ("text-as-utf-16le", "encode as UTF-16LE", |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
-    ("text-as-utf-16be", "encode as UTF-16BE", |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect()),
+    ("text-as-utf-16le", "encode as UTF-16LE", |text| {
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+    }),
+    ("text-as-utf-16be", "encode as UTF-16BE", |text| {
+        text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+    }),
     ("text-as-cesu-8", "encode each half of a surrogate pair by itself", |text| unit_by_unit(text, false)),
     ("text-as-modified-utf-8", "encode as Java's modified UTF-8", |text| unit_by_unit(text, true)),
     ("surrogates-replaced", "encode one UTF-16 unit at a time, which spoils emoji", |text| {
         text.replace(|c: char| c.len_utf16() == 2, "\u{fffd}\u{fffd}").into()
     }),
-    ("text-encoded-twice", "encode as UTF-8 twice", |text| text.bytes().map(char::from).collect::<String>().into()),
+    ("text-encoded-twice", "encode as UTF-8 twice", |text| {
+        text.bytes().map(char::from).collect::<String>().into()
+    }),
     ("text-as-seven-bits", "keep seven bits of each character", |text| {
         text.encode_utf16().map(|unit| unit.to_le_bytes()[0] & 0x7f).collect()
     }),
     ("text-left-escaped", "leave \\u escapes in the text", |text| {
-        let escape = |unit: u16| char::from_u32(unit.into()).filter(char::is_ascii).map_or(format!("\\u{unit:04x}"), String::from);
+        let escape = |unit: u16| {
+            char::from_u32(unit.into()).filter(char::is_ascii).map_or(format!("\\u{unit:04x}"), String::from)
+        };
         text.encode_utf16().map(escape).collect::<String>().into()
     }),
 ];
@@ -46,7 +56,11 @@ fn ascii(code: u32) -> u8 {
 
 fn windows_1252(c: char) -> u8 {
     let extra = (0x80..).zip("€\0‚ƒ„…†‡ˆ‰Š‹Œ\0Ž\0\0‘’“”•–—˜™š›œ\0žŸ".chars()).find(|&(_, extra)| extra == c);
-    u8::try_from(c).ok().filter(|byte| !(0x80..0xa0).contains(byte)).or(extra.map(|(byte, _)| byte)).unwrap_or(b'?')
+    u8::try_from(c)
+        .ok()
+        .filter(|byte| !(0x80..0xa0).contains(byte))
+        .or(extra.map(|(byte, _)| byte))
+        .unwrap_or(b'?')
 }
 
 fn unit_by_unit(text: &str, long_nul: bool) -> Vec<u8> {
@@ -59,16 +73,24 @@ fn unit_by_unit(text: &str, long_nul: bool) -> Vec<u8> {
 }
 
 pub(super) fn add(catalogue: &mut Catalogue<'_>) {
-    if !catalogue.rule.derives().flat_map(|derive| derive.parts()).any(|part| matches!(part, Part::Field(_, Form::Text))) {
+    if !catalogue
+        .rule
+        .derives()
+        .flat_map(|derive| derive.parts())
+        .any(|part| matches!(part, Part::Field(_, Form::Text)))
+    {
         return;
     }
     let mut group = catalogue.group(Scope::Inputs, "1.4", "Encode text as UTF-8, and name the charset.");
     for (name, does, encode) in ENCODINGS {
-        group.add(name, format!("To turn text into bytes, you {does}."), move |rule| rule.slips.text = Some(encode));
+        group.add(name, format!("To turn text into bytes, you {does}."), move |rule| {
+            rule.slips.text = Some(encode)
+        });
     }
     group.add("length-in-characters", "You hash only as many bytes as the message has characters.", |rule| {
         rule.slips.message = Some(|message| {
-            message.truncate(str::from_utf8(message).map_or(message.len(), |text| text.encode_utf16().count()));
+            message
+                .truncate(str::from_utf8(message).map_or(message.len(), |text| text.encode_utf16().count()));
         });
     });
 }

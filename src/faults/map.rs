@@ -33,11 +33,30 @@ impl Group<'_> {
 pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     let rule = catalogue.rule;
     if rule.win.is_some() {
-        let mut group = catalogue.group(Scope::Round, "4.7", "Under wins below the target and over above it; a tie loses.");
+        let mut group = catalogue.group(
+            Scope::Round,
+            "4.7",
+            "Under wins below the target and over above it; a tie loses.",
+        );
         for (name, says, under, over) in [
-            ("under-wins-a-tie", "You let under win when the roll equals the target.", &[Less, Equal][..], &[Greater][..]),
-            ("over-wins-a-tie", "You let over win when the roll equals the target.", &[Less], &[Greater, Equal]),
-            ("both-win-a-tie", "You let either side win when the roll equals the target.", &[Less, Equal], &[Greater, Equal]),
+            (
+                "under-wins-a-tie",
+                "You let under win when the roll equals the target.",
+                &[Less, Equal][..],
+                &[Greater][..],
+            ),
+            (
+                "over-wins-a-tie",
+                "You let over win when the roll equals the target.",
+                &[Less],
+                &[Greater, Equal],
+            ),
+            (
+                "both-win-a-tie",
+                "You let either side win when the roll equals the target.",
+                &[Less, Equal],
+                &[Greater, Equal],
+            ),
             ("sides-swapped", "You swap under and over.", &[Greater], &[Less]),
         ] {
             group.add(name, says, move |rule| rule.win = Some(Win { under, over }));
@@ -64,25 +83,47 @@ fn arithmetic(catalogue: &mut Catalogue<'_>, map: &Map) {
     let mut group = catalogue.group(Scope::Curve, "4.2", fix);
     for (applies, other, name, how) in [
         (exact, Arithmetic::Double, "doubles-for-exact", "in doubles, where the rule is exact"),
-        (!exact, Arithmetic::Exact, "exact-for-doubles", "exactly, where the rule rounds to a double at each step"),
+        (
+            !exact,
+            Arithmetic::Exact,
+            "exact-for-doubles",
+            "exactly, where the rule rounds to a double at each step",
+        ),
         (true, Arithmetic::Single, "floats-32", "in 32-bit floats"),
-        (exact && whole, Arithmetic::Integer(Some(64)), "overflow-at-int64", "in signed 64-bit integers, which overflow"),
-        (exact && whole, Arithmetic::Integer(Some(32)), "overflow-at-int32", "in signed 32-bit integers, which overflow"),
+        (
+            exact && whole,
+            Arithmetic::Integer(Some(64)),
+            "overflow-at-int64",
+            "in signed 64-bit integers, which overflow",
+        ),
+        (
+            exact && whole,
+            Arithmetic::Integer(Some(32)),
+            "overflow-at-int32",
+            "in signed 32-bit integers, which overflow",
+        ),
     ] {
         if applies {
-            group.stage(stage, name, format!("You work the formula out {how}."), move |map| map.arithmetic = other);
+            group.stage(stage, name, format!("You work the formula out {how}."), move |map| {
+                map.arithmetic = other
+            });
         }
     }
     let is_quotient = |part: &Expr| match part {
-        Expr::Binary(Binary::Divide, pair) => !pair.iter().any(|side| side.has(|e| matches!(e, Expr::Binary(Binary::Divide, _)))),
+        Expr::Binary(Binary::Divide, pair) => {
+            !pair.iter().any(|side| side.has(|e| matches!(e, Expr::Binary(Binary::Divide, _))))
+        }
         _ => false,
     };
     if let (true, Expr::Unary(round @ Unary::Round(_), quotient)) = (whole, &*map.expr)
         && is_quotient(quotient)
     {
         let expr = Arc::new(quotient.clone().unary(Unary::Nearest).unary(*round));
-        let says = "You round the exact quotient to a double before you floor it, as Python's `int / int` does.";
-        group.stage(stage, "quotient-rounded-once", says, move |map| (map.expr, map.arithmetic) = (expr.clone(), Arithmetic::Exact));
+        let says =
+            "You round the exact quotient to a double before you floor it, as Python's `int / int` does.";
+        group.stage(stage, "quotient-rounded-once", says, move |map| {
+            (map.expr, map.arithmetic) = (expr.clone(), Arithmetic::Exact)
+        });
     }
     let fuse = |part: &Expr| {
         let Expr::Binary(op @ (Binary::Add | Binary::Subtract), pair) = part else { return None };
@@ -91,7 +132,12 @@ fn arithmetic(catalogue: &mut Catalogue<'_>, map: &Map) {
         Some(Expr::Fused(Box::new([product[0].clone(), product[1].clone(), addend])))
     };
     if !exact && map.expr.has(|part| fuse(part).is_some()) {
-        group.formula("fused-multiply-add", "Your compiler fuses a multiplication and an addition into one rounding.", None, fuse);
+        group.formula(
+            "fused-multiply-add",
+            "Your compiler fuses a multiplication and an addition into one rounding.",
+            None,
+            fuse,
+        );
     }
 }
 
@@ -101,12 +147,16 @@ fn near_misses(constant: &Constant) -> Vec<Ratio<i128>> {
     if *value.numer() > 1 << 100 || *value.denom() > 1 << 60 {
         return Vec::new();
     }
-    let last_place = (0..20).map(|places| Ratio::new(1, 10_i128.pow(places))).find(|unit| unit.denom() % value.denom() == 0);
+    let last_place = (0..20)
+        .map(|places| Ratio::new(1, 10_i128.pow(places)))
+        .find(|unit| unit.denom() % value.denom() == 0);
     let unit = last_place.unwrap_or_else(|| 1.into());
     let mut misses = vec![value - unit, value + unit];
     match value.numer() {
         // Another house edge.
-        95..=99 | 9500..=9900 => misses.extend([95, 96, 97, 98, 100].map(|percent| unit * percent * (value / unit / 95).trunc().min(100.into()))),
+        95..=99 | 9500..=9900 => misses.extend(
+            [95, 96, 97, 98, 100].map(|percent| unit * percent * (value / unit / 95).trunc().min(100.into())),
+        ),
         whole @ 256.. if whole.count_ones() == 1 => misses.extend([value / 2, value * 2]),
         whole @ 100.. if whole % 100 == 0 => misses.extend([value / 10, value * 10]),
         _ => {}
@@ -132,7 +182,8 @@ fn constants(catalogue: &mut Catalogue<'_>, map: &Map) {
             for nth in [None].into_iter().chain((0..uses).map(Some).filter(|_| uses > 1)) {
                 let place = nth.map_or(String::new(), |nth| format!(" in place {}", nth + 1));
                 let says = format!("You use {miss} where the formula has {part}{place}.");
-                let name = format!("{part}-written-{miss}").replace(' ', "") + &place.replace(" in place ", "-in-place-");
+                let name = format!("{part}-written-{miss}").replace(' ', "")
+                    + &place.replace(" in place ", "-in-place-");
                 let (part, miss) = ((*part).clone(), miss.clone());
                 group.formula(name, says, nth, move |found| (*found == part).then(|| miss.clone()));
             }
@@ -143,7 +194,8 @@ fn constants(catalogue: &mut Catalogue<'_>, map: &Map) {
 fn roundings(catalogue: &mut Catalogue<'_>, map: &Map) {
     let is_step = |part: &Expr| matches!(part, Expr::Unary(Unary::Round(_) | Unary::Precision(_), _));
     for (nth, part) in map.expr.parts().into_iter().filter(|part| is_step(part)).enumerate() {
-        let (prefix, place) = if nth == 0 { (String::new(), "") } else { (format!("inner-{nth}-"), " inside the formula") };
+        let (prefix, place) =
+            if nth == 0 { (String::new(), "") } else { (format!("inner-{nth}-"), " inside the formula") };
         let mut group = catalogue.group(Scope::Curve, "4.4", "Round as the rule does, and nowhere else.");
         let mut add = |name: &str, does: &str, with: Option<Unary>| {
             group.formula(format!("{prefix}{name}"), format!("You {does}{place}."), Some(nth), move |part| {
@@ -155,7 +207,11 @@ fn roundings(catalogue: &mut Catalogue<'_>, map: &Map) {
         let Expr::Unary(Unary::Round(right), _) = part else { continue };
         for (mode, name, does) in [
             (Rounding::HalfUp, "rounded-to-nearest", "round to the nearest, as Math.round and toFixed do"),
-            (Rounding::HalfEven, "rounded-to-even", "round to the nearest with ties to even, as Python's round does"),
+            (
+                Rounding::HalfEven,
+                "rounded-to-even",
+                "round to the nearest with ties to even, as Python's round does",
+            ),
             (Rounding::Ceil, "rounded-up", "round up"),
             (Rounding::Floor, "rounded-down", "round down"),
         ] {
@@ -167,9 +223,9 @@ fn roundings(catalogue: &mut Catalogue<'_>, map: &Map) {
             for (places, nudge) in [(6, 1_000_000), (9, 1_000_000_000), (12, 1_000_000_000_000)] {
                 let says = format!("You add 1e-{places} before you floor, as a tolerance.");
                 group.formula(format!("nudged-by-1e-{places}"), says, Some(0), move |part| match part {
-                    Expr::Unary(op @ Unary::Round(_), operand) => {
-                        Some(operand.clone().binary(Binary::Add, Expr::constant(Ratio::new(1, nudge))).unary(*op))
-                    }
+                    Expr::Unary(op @ Unary::Round(_), operand) => Some(
+                        operand.clone().binary(Binary::Add, Expr::constant(Ratio::new(1, nudge))).unary(*op),
+                    ),
                     _ => None,
                 });
             }
@@ -190,10 +246,22 @@ fn reduction(catalogue: &mut Catalogue<'_>, map: &Map) {
     if let Some(modulus) = super::read::modulus(rule) {
         let remainder = &Expr::Word.binary(Binary::Remainder, modulus.clone());
         let floor = |expr: Expr| expr.unary(Unary::Round(Rounding::Floor));
-        let scaled = |by: &Expr| floor(Expr::Word.binary(Binary::Multiply, modulus.clone()).binary(Binary::Divide, by.clone()));
+        let scaled = |by: &Expr| {
+            floor(Expr::Word.binary(Binary::Multiply, modulus.clone()).binary(Binary::Divide, by.clone()))
+        };
         let divided = floor(Expr::Word.binary(Binary::Divide, modulus.clone()));
-        add("division-for-remainder", "You divide the word where the rule takes a remainder.", remainder, divided);
-        add("scaling-for-remainder", "You scale the word where the rule takes a remainder.", remainder, scaled(&words));
+        add(
+            "division-for-remainder",
+            "You divide the word where the rule takes a remainder.",
+            remainder,
+            divided,
+        );
+        add(
+            "scaling-for-remainder",
+            "You scale the word where the rule takes a remainder.",
+            remainder,
+            scaled(&words),
+        );
         if let Some(below) = &read.below {
             let says = "You scale the word by the limit where the rule takes a remainder.";
             add("limit-scaling-for-remainder", says, remainder, scaled(below));
@@ -205,7 +273,12 @@ fn reduction(catalogue: &mut Catalogue<'_>, map: &Map) {
             && pair[0] == unit
         {
             let remainder = Expr::Word.binary(Binary::Remainder, pair[1].clone());
-            add("remainder-for-scaling", "You take a remainder where the rule scales the word.", part, remainder);
+            add(
+                "remainder-for-scaling",
+                "You take a remainder where the rule scales the word.",
+                part,
+                remainder,
+            );
         }
     }
 }
@@ -241,10 +314,17 @@ fn clamps(catalogue: &mut Catalogue<'_>, map: &Map) {
         if map.expr.has(|part| matches!(part, Expr::Binary(found, _) if *found == op)) {
             let name = if op == Binary::Min { "min" } else { "max" };
             let says = format!("You leave out the formula's `{name}`.");
-            catalogue.group(Scope::Curve, "4.5", FIX).formula(format!("{name}-left-out"), says, None, move |part| match part {
-                Expr::Binary(found, pair) if *found == op => Some(pair[usize::from(pair[1].has(|e| *e == Expr::Word))].clone()),
-                _ => None,
-            });
+            catalogue.group(Scope::Curve, "4.5", FIX).formula(
+                format!("{name}-left-out"),
+                says,
+                None,
+                move |part| match part {
+                    Expr::Binary(found, pair) if *found == op => {
+                        Some(pair[usize::from(pair[1].has(|e| *e == Expr::Word))].clone())
+                    }
+                    _ => None,
+                },
+            );
         }
     }
 }
@@ -269,8 +349,13 @@ fn instant(catalogue: &mut Catalogue<'_>, map: &Map) {
     }
     let mut group = catalogue.group(Scope::Round, "4.6", fix);
     for result in [0.0, 1.0, 100.0].into_iter().filter(|&result| result != right.result) {
-        group.stage(stage, format!("instant-result-{result}"), format!("Your instant result is {result}."), move |map| {
-            map.instant.iter_mut().for_each(|instant| instant.result = result);
-        });
+        group.stage(
+            stage,
+            format!("instant-result-{result}"),
+            format!("Your instant result is {result}."),
+            move |map| {
+                map.instant.iter_mut().for_each(|instant| instant.result = result);
+            },
+        );
     }
 }

@@ -24,7 +24,6 @@ use crate::scheme::{Library, Op};
 
 pub use reach::{Gauge, reach_of};
 pub use read::modulus;
-pub use rivals::rivals;
 
 /// One way to get a rule wrong.
 #[derive(Clone)]
@@ -56,6 +55,11 @@ pub enum Scope {
 }
 
 impl Fault {
+    /// Whether it is following another known rule.
+    pub fn is_rival(&self) -> bool {
+        self.slot == rivals::SLOT
+    }
+
     /// The rule with this fault. Of two faults, apply the earlier in the catalogue first.
     pub fn apply(&self, rule: &Rule) -> Rule {
         let mut rule = rule.clone();
@@ -76,6 +80,13 @@ pub fn of(op: &Op) -> Vec<Fault> {
         add(&mut catalogue);
     }
     catalogue.faults
+}
+
+/// The same, and following one of the user's own ops. Those play no part in the choice of vectors.
+pub fn with_rivals(op: &Op, library: &Library) -> Vec<Fault> {
+    let mut catalogue = Catalogue { rule: &op.rule, faults: Vec::new() };
+    rivals::add(&mut catalogue, op, &library.ops()[Library::built_in().ops().len()..]);
+    [catalogue.faults, of(op)].concat()
 }
 
 struct Catalogue<'a> {
@@ -99,7 +110,12 @@ impl Catalogue<'_> {
 }
 
 impl Group<'_> {
-    fn add(&mut self, name: impl Into<String>, says: impl Into<String>, edit: impl Fn(&mut Rule) + Send + Sync + 'static) {
+    fn add(
+        &mut self,
+        name: impl Into<String>,
+        says: impl Into<String>,
+        edit: impl Fn(&mut Rule) + Send + Sync + 'static,
+    ) {
         let (name, Self { scope, slot, clause, fix, .. }) = (name.into(), &*self);
         if self.faults.iter().all(|fault| fault.name != name) {
             let (scope, slot, edit) = (*scope, *slot, Arc::new(edit));

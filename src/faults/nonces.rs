@@ -24,11 +24,18 @@ const SPELLINGS: [Spelling; 9] = [
         nonce.to_string().chars().filter_map(|digit| char::from_u32(0x660 + digit.to_digit(10)?)).collect()
     }),
     ("in-hex", "in hex", |nonce| format!("{nonce:x}")),
-    ("zero-is-empty", "as nothing when it is 0", |nonce| if nonce == 0 { String::new() } else { nonce.to_string() }),
+    (
+        "zero-is-empty",
+        "as nothing when it is 0",
+        |nonce| if nonce == 0 { String::new() } else { nonce.to_string() },
+    ),
 ];
 
 fn scientific(nonce: i64) -> (String, u32) {
-    (format!("{nonce:e}").split('e').next().unwrap_or_default().to_owned(), nonce.checked_ilog10().unwrap_or(0))
+    (
+        format!("{nonce:e}").split('e').next().unwrap_or_default().to_owned(),
+        nonce.checked_ilog10().unwrap_or(0),
+    )
 }
 
 fn grouped(nonce: i64, separator: &str) -> String {
@@ -41,12 +48,20 @@ fn grouped(nonce: i64, separator: &str) -> String {
 /// A name, what the verifier does, and the nonce that it uses, if it does not throw.
 type Change = (&'static str, &'static str, fn(i64) -> Option<i64>);
 
-#[expect(clippy::cast_possible_truncation, clippy::cast_precision_loss, reason = "these casts are the faults")]
+#[expect(
+    clippy::cast_possible_truncation,
+    clippy::cast_precision_loss,
+    reason = "these casts are the faults"
+)]
 const WIDTHS: [Change; 5] = [
-    ("wraps-at-int32", "hold the nonce in a signed 32-bit integer, which wraps", |nonce| Some((nonce as i32).into())),
+    ("wraps-at-int32", "hold the nonce in a signed 32-bit integer, which wraps", |nonce| {
+        Some((nonce as i32).into())
+    }),
     ("wraps-at-uint32", "hold the nonce in an unsigned 32-bit integer", |nonce| Some(nonce & 0xffff_ffff)),
     ("held-at-int32", "hold a large nonce at 2^31 - 1", |nonce| Some(nonce.min(i32::MAX.into()))),
-    ("over-int32-refused", "refuse a nonce of 2^31 or more", |nonce| i32::try_from(nonce).ok().map(i64::from)),
+    ("over-int32-refused", "refuse a nonce of 2^31 or more", |nonce| {
+        i32::try_from(nonce).ok().map(i64::from)
+    }),
     ("as-float32", "hold the nonce in a 32-bit float", |nonce| Some(nonce as f32 as i64)),
 ];
 
@@ -72,10 +87,13 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
             });
         }
     }
-    let mut group = catalogue.group(Scope::Inputs, "1.3", "Write the nonce as a plain decimal integer, with no locale.");
+    let mut group =
+        catalogue.group(Scope::Inputs, "1.3", "Write the nonce as a plain decimal integer, with no locale.");
     for (name, how, spell) in SPELLINGS {
         let says = format!("You write the nonce {how}.");
-        group.input(nonces, format!("nonce-{name}"), says, move |nonce| Ok(Input::Text(spell(integer(nonce)))));
+        group.input(nonces, format!("nonce-{name}"), says, move |nonce| {
+            Ok(Input::Text(spell(integer(nonce))))
+        });
     }
 
     for (position, param) in rule.params.iter().enumerate() {
@@ -83,21 +101,31 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
         if matches!(&param.kind, Kind::Integer(bounds) if bounds.offers(0)) || param.kind == Kind::Amount {
             let fix = "Test for a missing value, not for a false one.";
             let says = format!("You refuse a `{name}` of 0 as missing.");
-            catalogue.group(Scope::Inputs, "1.7", fix).input(&[position], format!("{label}-zero-refused"), says, |input| {
-                unless(input.integer() == Some(0), input.clone())
-            });
+            catalogue.group(Scope::Inputs, "1.7", fix).input(
+                &[position],
+                format!("{label}-zero-refused"),
+                says,
+                |input| unless(input.integer() == Some(0), input.clone()),
+            );
         }
         let Some(bounds) = param.kind.bounds() else { continue };
-        if matches!(param.kind, Kind::Integer(_)) && rule.derives().any(|d| d.form_of(Field::Input(position)).is_some()) {
+        if matches!(param.kind, Kind::Integer(_))
+            && rule.derives().any(|d| d.form_of(Field::Input(position)).is_some())
+        {
             let says = format!("You add one to `{name}`.");
             let mut group = catalogue.group(Scope::Inputs, "2.4", "Use the value as it is given.");
-            group.input(&[position], format!("{label}-one-higher"), says, move |input| Ok(Input::Integer(integer(input) + 1)));
+            group.input(&[position], format!("{label}-one-higher"), says, move |input| {
+                Ok(Input::Integer(integer(input) + 1))
+            });
         }
         let (&min, &max, span) = (bounds.accepted.start(), bounds.accepted.end(), bounds.span());
-        let mut group = catalogue.group(Scope::Inputs, "1.7", "Take and refuse exactly the values that the rule does.");
+        let mut group =
+            catalogue.group(Scope::Inputs, "1.7", "Take and refuse exactly the values that the rule does.");
         let mut accepts = |fault: &str, does: String, accepted: std::ops::RangeInclusive<i64>| {
             if accepted != bounds.accepted {
-                group.add(format!("{label}-{fault}"), format!("You {does}."), move |rule| accept(rule, position, &accepted));
+                group.add(format!("{label}-{fault}"), format!("You {does}."), move |rule| {
+                    accept(rule, position, &accepted)
+                });
             }
         };
         accepts("least-refused", format!("refuse {} for `{name}`", span.start()), span.start() + 1..=max);

@@ -14,7 +14,9 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
         ("not-trimmed", "do not trim the hex seed", |_| false),
         ("trimmed-ascii", "trim the hex seed as Java does", |c| c <= ' '),
         ("trimmed-unicode", "trim the hex seed as Rust or Go does", char::is_whitespace),
-        ("stripped", "trim the hex seed as Python does", |c| c.is_whitespace() || ('\u{1c}'..' ').contains(&c)),
+        ("stripped", "trim the hex seed as Python does", |c| {
+            c.is_whitespace() || ('\u{1c}'..' ').contains(&c)
+        }),
         ("trimmed-kotlin", "trim the hex seed as Kotlin does", |c| {
             c != '\u{85}' && c.is_whitespace() || ('\u{1c}'..' ').contains(&c)
         }),
@@ -43,9 +45,12 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
 
     let fix = "Check that the seed is exactly 64 hex digits before you decode it.";
     let mut group = catalogue.group(Scope::Inputs, "1.6", fix);
-    group.text(seeds, "hex-stops-quietly", "You stop quietly at the first bad pair of digits, as Buffer.from does.", |seed| {
-        Ok(good_pairs(seed).into())
-    });
+    group.text(
+        seeds,
+        "hex-stops-quietly",
+        "You stop quietly at the first bad pair of digits, as Buffer.from does.",
+        |seed| Ok(good_pairs(seed).into()),
+    );
     group.text(seeds, "hex-odd-digit-dropped", "You drop the last digit of a seed of odd length.", |seed| {
         let digits: Vec<char> = pasted_digits(seed).chars().collect();
         Ok(digits[..digits.len() / 2 * 2].iter().collect())
@@ -54,13 +59,24 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
         let digits = pasted_digits(seed);
         Ok(if digits.len() % 2 == 1 { format!("0{digits}") } else { seed.into() })
     });
-    group.text(seeds, "hex-bad-digits-accepted", "You read each pair with parseInt, which accepts bad digits.", |seed| {
-        let digits: Vec<char> = pasted_digits(seed).chars().collect();
-        unless(digits.len() % 2 == 1, digits.chunks(2).map(|pair| format!("{:02x}", parse_int(pair))).collect())
-    });
-    group.text(seeds, "hex-inner-spaces-accepted", "You skip spaces inside a seed, as bytes.fromhex does.", |seed| {
-        Ok(pasted_digits(seed).replace(|c: char| c.is_ascii_whitespace(), ""))
-    });
+    group.text(
+        seeds,
+        "hex-bad-digits-accepted",
+        "You read each pair with parseInt, which accepts bad digits.",
+        |seed| {
+            let digits: Vec<char> = pasted_digits(seed).chars().collect();
+            unless(
+                digits.len() % 2 == 1,
+                digits.chunks(2).map(|pair| format!("{:02x}", parse_int(pair))).collect(),
+            )
+        },
+    );
+    group.text(
+        seeds,
+        "hex-inner-spaces-accepted",
+        "You skip spaces inside a seed, as bytes.fromhex does.",
+        |seed| Ok(pasted_digits(seed).replace(|c: char| c.is_ascii_whitespace(), "")),
+    );
 
     let checked = catalogue.rule.inputs_where(|kind| matches!(kind, Kind::PastedHex | Kind::CheckedHex));
     let Some(&position) = checked.first() else { return };
@@ -79,7 +95,8 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
                 if digits.is_empty() && accepts(0) {
                     return Err(super::ANYTHING);
                 }
-                inputs[position] = unless(good_pairs(&digits) != digits || !accepts(digits.len()), Input::Text(digits))?;
+                inputs[position] =
+                    unless(good_pairs(&digits) != digits || !accepts(digits.len()), Input::Text(digits))?;
                 Ok(())
             }));
         });

@@ -11,7 +11,7 @@ use crate::scheme::Op;
 use crate::vectors::{DEFAULT_SEED, Reach, Recipe, Vector};
 
 /// The random rounds that are tried, in parts, until a fault has shown [`ENOUGH`] times.
-const PARTS: usize = 16;
+const PARTS: usize = 8;
 const ENOUGH: usize = 200;
 
 /// Measures the faults of one op, on the default vectors whatever the run's.
@@ -35,7 +35,9 @@ pub fn reach_of<'a>(vectors: impl IntoIterator<Item = (&'a Vector, bool)>, typed
         (*failed, *all) = (*failed + f64::from(u8::from(fails)), *all + 1.0);
     }
     let (mut families, mut by_typing, mut by_chance) = (BTreeMap::new(), false, 0.0);
-    for ((family, note), (reach, failed, all)) in edges.into_iter().filter(|(_, (_, failed, _))| *failed > 0.0) {
+    for ((family, note), (reach, failed, all)) in
+        edges.into_iter().filter(|(_, (_, failed, _))| *failed > 0.0)
+    {
         match (reach, note) {
             (Reach::Typed, _) => by_typing = true,
             (Reach::Share(_), None) => by_chance = failed,
@@ -49,7 +51,11 @@ pub fn reach_of<'a>(vectors: impl IntoIterator<Item = (&'a Vector, bool)>, typed
     let aimed = families.into_values().reduce(f64::max);
     // A few random failures are a rough measure, so the edges' figure stands where they bear it out.
     let share = match (sampled, aimed) {
-        (Some(sampled), Some(aimed)) if by_chance < ENOUGH as f64 && (aimed / sampled - 1.0).abs() < 3.0 / by_chance.sqrt() => Some(aimed),
+        (Some(sampled), Some(aimed))
+            if by_chance < ENOUGH as f64 && (aimed / sampled - 1.0).abs() < 3.0 / by_chance.sqrt() =>
+        {
+            Some(aimed)
+        }
         _ => sampled.or(aimed),
     };
     match share.map(Reach::share) {
@@ -63,8 +69,11 @@ impl<'a> Gauge<'a> {
     pub fn new(op: &'a Op) -> Self {
         // Mined seeds were chosen for showing one fault, so they would overstate any other that they show.
         let edges = edges::unmined(op, DEFAULT_SEED, &edges::plans(op));
-        let (words, mut surveyed) = (top_word(op.rule.word_bits().unwrap_or(1)) as f64 + 1.0, BTreeMap::new());
-        for (_, survey) in edges::surveys(op).into_iter().filter(|(site, _)| site.rank != edges::Rank::Unusual) {
+        let (words, mut surveyed) =
+            (top_word(op.rule.word_bits().unwrap_or(1)) as f64 + 1.0, BTreeMap::new());
+        for (_, survey) in
+            edges::surveys(op).into_iter().filter(|(site, _)| site.rank != edges::Rank::Unusual)
+        {
             for trap in survey.iter().flat_map(|survey| &survey.traps) {
                 let share = surveyed.entry(trap.fault.clone()).or_insert(0.0);
                 *share = (trap.count / words).max(*share);
@@ -76,16 +85,17 @@ impl<'a> Gauge<'a> {
     /// The reach of a fault, or `None` if nothing shows that it can change a result.
     pub fn reach(&self, fault: &Fault) -> Option<Reach> {
         let (faulty, recipe) = (fault.apply(&self.op.rule), Recipe { random: u64::MAX, ..Recipe::default() });
-        let mut tried: Vec<(&Vector, bool)> = self.edges.iter().map(|vector| (vector, vector.catches(&faulty))).collect();
-        let (shown_on_edges, mut shown) = (tried.iter().filter(|(_, fails)| *fails).count(), 0);
+        let mut tried: Vec<(&Vector, bool)> =
+            self.edges.iter().map(|vector| (vector, vector.catches(&faulty))).collect();
+        let mut shown = 0;
         for (number, part) in (0..).zip(&self.ordinary) {
             for vector in part.get_or_init(|| recipe.part(self.op, number).collect()) {
                 let fails = vector.catches(&faulty);
                 tried.push((vector, fails));
                 shown += usize::from(fails);
             }
-            // More rounds say nothing new of a fault that is common, or that only special inputs show.
-            if shown >= ENOUGH || shown == 0 && (shown_on_edges == 0 || fault.scope != Scope::Round) {
+            // More rounds say nothing new of a fault that is common, or so rare that the edges tell more.
+            if shown >= ENOUGH || shown == 0 {
                 break;
             }
         }

@@ -22,7 +22,8 @@ type Factor<'a> = (&'a Expr, bool);
 pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     let rule = catalogue.rule;
     let Some(map) = &rule.map else { return };
-    let Some(product) = map.expr.parts().into_iter().find(|part| (3..=MAX_FACTORS).contains(&factors(part, false).len()))
+    let Some(product) =
+        map.expr.parts().into_iter().find(|part| (3..=MAX_FACTORS).contains(&factors(part, false).len()))
     else {
         return;
     };
@@ -39,7 +40,9 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     let trials: Vec<_> = (0..100).map(trial).collect();
     // Two orders that agree to the last bit on these are taken to be the same, as scaling by 2 is exact.
     let behaviour = |expr: &Expr, arithmetic| -> Vec<Option<u64>> {
-        let value = |(x, inputs, range): &(u64, Vec<Input>, i64)| expr.eval(arithmetic, &Vars { x: (*x).into(), range: *range, inputs });
+        let value = |(x, inputs, range): &(u64, Vec<Input>, i64)| {
+            expr.eval(arithmetic, &Vars { x: (*x).into(), range: *range, inputs })
+        };
         trials.iter().map(|trial| value(trial).map(|value| value.double().to_bits())).collect()
     };
 
@@ -50,11 +53,16 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     };
     for &(arithmetic, kind) in kinds {
         let mut seen = HashSet::from([behaviour(product, arithmetic)]);
-        for order in orders.iter().filter(|order| seen.insert(behaviour(order, arithmetic))).take(MAX_ORDERS) {
+        for order in orders.iter().filter(|order| seen.insert(behaviour(order, arithmetic))).take(MAX_ORDERS)
+        {
             let expr = Arc::new(map.expr.rewrite(&mut |part| (part == product).then(|| order.clone())));
             let says = format!("You compute `{expr}` in {kind}, where the rule has `{}`.", map.expr);
-            let name = format!("reordered-{}", &Hash::Sha256.of(None, format!("{expr} {kind}").as_bytes()).to_string()[..6]);
-            group.stage(stage, name, says, move |map| (map.expr, map.arithmetic) = (expr.clone(), arithmetic));
+            let name = format!(
+                "reordered-{}",
+                &Hash::Sha256.of(None, format!("{expr} {kind}").as_bytes()).to_string()[..6]
+            );
+            group
+                .stage(stage, name, says, move |map| (map.expr, map.arithmetic) = (expr.clone(), arithmetic));
         }
     }
 }
@@ -85,7 +93,11 @@ fn orders(factors: &[Factor<'_>]) -> Vec<Expr> {
         };
         let (lefts, divisor) = (orders(&side(1, false)), side(0, true));
         let mut join = |op, rights: Vec<Expr>| {
-            found.extend(lefts.iter().flat_map(|left| rights.iter().map(move |right| left.clone().binary(op, right.clone()))));
+            found.extend(
+                lefts
+                    .iter()
+                    .flat_map(|left| rights.iter().map(move |right| left.clone().binary(op, right.clone()))),
+            );
         };
         // A product is the same either way round, and nobody divides by a reciprocal.
         if split & 1 == 1 {
@@ -106,7 +118,9 @@ fn folded(expr: &Expr) -> Expr {
         (Binary::Add, Expr::Constant(a), Expr::Constant(b)) => a.exact.checked_add(&b.exact),
         (Binary::Subtract, Expr::Constant(a), Expr::Constant(b)) => a.exact.checked_sub(&b.exact),
         (Binary::Multiply, Expr::Constant(a), Expr::Constant(b)) => a.exact.checked_mul(&b.exact),
-        (Binary::Divide, Expr::Constant(a), Expr::Constant(b)) => a.exact.checked_div(&b.exact).filter(|q| q.is_integer()),
+        (Binary::Divide, Expr::Constant(a), Expr::Constant(b)) => {
+            a.exact.checked_div(&b.exact).filter(|q| q.is_integer())
+        }
         _ => None,
     };
     value.map_or_else(|| a.binary(*op, b), Expr::constant)

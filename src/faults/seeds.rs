@@ -10,8 +10,12 @@ type Change = (&'static str, &'static str, fn(&str) -> String);
 
 const TRIMS: [Change; 7] = [
     ("trimmed", "trim it, as JavaScript does", |seed| seed.trim_matches(is_js_space).into()),
-    ("stripped", "trim it, as Python does", |seed| seed.trim_matches(|c| c != '\u{feff}' && is_space(c)).into()),
-    ("trimmed-kotlin", "trim it, as Kotlin does", |seed| seed.trim_matches(|c| c != '\u{85}' && is_space(c)).into()),
+    ("stripped", "trim it, as Python does", |seed| {
+        seed.trim_matches(|c| c != '\u{feff}' && is_space(c)).into()
+    }),
+    ("trimmed-kotlin", "trim it, as Kotlin does", |seed| {
+        seed.trim_matches(|c| c != '\u{85}' && is_space(c)).into()
+    }),
     ("trimmed-ascii", "trim it, as Java does", |seed| seed.trim_matches(|c| c <= ' ').into()),
     ("end-trimmed", "trim its end", |seed| seed.trim_end_matches(is_js_space).into()),
     ("start-trimmed", "trim its start", |seed| seed.trim_start_matches(is_js_space).into()),
@@ -26,11 +30,17 @@ const REWRITES: [Change; 13] = [
     ("lower-cased", "put it in lower case", str::to_lowercase),
     ("upper-cased", "put it in upper case", str::to_uppercase),
     ("non-ascii-removed", "remove what is not ASCII", |seed| seed.replace(|c: char| !c.is_ascii(), "")),
-    ("punctuation-removed", "keep only letters and digits", |seed| seed.replace(|c: char| !c.is_ascii_alphanumeric(), "")),
+    ("punctuation-removed", "keep only letters and digits", |seed| {
+        seed.replace(|c: char| !c.is_ascii_alphanumeric(), "")
+    }),
     ("url-encoded", "percent-encode it", percent_encoded),
     ("plus-as-space", "read `+` as a space", |seed| seed.replace('+', " ")),
-    ("html-escaped", "escape it for HTML", |seed| seed.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")),
-    ("as-integer", "read digits as an integer", |seed| seed.parse::<i128>().map_or(seed.into(), |n| n.to_string())),
+    ("html-escaped", "escape it for HTML", |seed| {
+        seed.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    }),
+    ("as-integer", "read digits as an integer", |seed| {
+        seed.parse::<i128>().map_or(seed.into(), |n| n.to_string())
+    }),
     ("as-number", "read it as a number where it looks like one", as_number),
 ];
 
@@ -40,7 +50,9 @@ fn is_space(c: char) -> bool {
 
 fn percent_encoded(seed: &str) -> String {
     let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.!~*'()".contains(&byte);
-    seed.bytes().map(|byte| if plain(byte) { char::from(byte).into() } else { format!("%{byte:02X}") }).collect()
+    seed.bytes()
+        .map(|byte| if plain(byte) { char::from(byte).into() } else { format!("%{byte:02X}") })
+        .collect()
 }
 
 fn as_number(seed: &str) -> String {
@@ -55,17 +67,23 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     let rule = catalogue.rule;
     let client = &rule.inputs_where(|kind| *kind == Kind::Text);
     for changes in [&TRIMS[..], &REWRITES] {
-        let mut group = catalogue.group(Scope::Inputs, "1.2", "Hash the client seed exactly as it was typed.");
+        let mut group =
+            catalogue.group(Scope::Inputs, "1.2", "Hash the client seed exactly as it was typed.");
         for &(name, does, change) in changes {
             let says = format!("Before you hash the client seed, you {does}.");
             group.text(client, format!("client-seed-{name}"), says, move |seed| Ok(change(seed)));
         }
     }
 
-    let mut group = catalogue.group(Scope::Inputs, "1.2", "Hash all of the client seed, whatever its length or content.");
-    for (name, end) in [("nul", '\0'), ("newline", '\n'), ("space", ' '), ("colon", ':'), ("dash", '-'), ("comma", ',')] {
+    let mut group =
+        catalogue.group(Scope::Inputs, "1.2", "Hash all of the client seed, whatever its length or content.");
+    for (name, end) in
+        [("nul", '\0'), ("newline", '\n'), ("space", ' '), ("colon", ':'), ("dash", '-'), ("comma", ',')]
+    {
         let says = format!("You cut the client seed at its first {name}.");
-        group.text(client, format!("client-seed-cut-at-{name}"), says, move |seed| Ok(seed.chars().take_while(|&c| c != end).collect()));
+        group.text(client, format!("client-seed-cut-at-{name}"), says, move |seed| {
+            Ok(seed.chars().take_while(|&c| c != end).collect())
+        });
     }
     for len in [32, 64, 100, 128, 255, 256, 1024] {
         let says = format!("You cut the client seed to {len} characters.");
@@ -84,11 +102,14 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     let fix = "Test for a missing value, not for a false one: \"\" and \"0\" are seeds like any other.";
     let mut group = catalogue.group(Scope::Inputs, "1.2", fix);
     let missing = |what| format!("You refuse {what} client seed as missing.");
-    group.text(client, "empty-seed-refused", missing("an empty"), |seed| unless(seed.is_empty(), seed.into()));
+    group
+        .text(client, "empty-seed-refused", missing("an empty"), |seed| unless(seed.is_empty(), seed.into()));
     group.text(client, "blank-seed-refused", missing("a blank"), |seed| {
         unless(seed.chars().all(is_js_space), seed.into())
     });
-    group.text(client, "zero-seed-refused", missing("\"0\" or an empty"), |seed| unless(["", "0"].contains(&seed), seed.into()));
+    group.text(client, "zero-seed-refused", missing("\"0\" or an empty"), |seed| {
+        unless(["", "0"].contains(&seed), seed.into())
+    });
     for default in ["0", "default", "null", "undefined", "None"] {
         let says = format!("You hash {default:?} in place of an empty client seed.");
         group.text(client, format!("empty-seed-is-{}", default.to_lowercase()), says, move |seed| {
@@ -105,15 +126,25 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
 
     let server = &rule.inputs_where(|kind| matches!(kind, Kind::Seed | Kind::Hex) && rule.derive().is_some());
     let mut group = catalogue.group(Scope::Inputs, "1.1", "Hash the server seed exactly as it was revealed.");
-    group.text(server, "server-seed-lower-cased", "You put the server seed in lower case.", |seed| Ok(seed.to_lowercase()));
-    group.text(server, "server-seed-upper-cased", "You put the server seed in upper case.", |seed| Ok(seed.to_uppercase()));
-    group.text(server, "server-seed-zeros-dropped", "You drop the leading zeros of the server seed.", |seed| {
-        Ok(seed.trim_start_matches('0').into())
+    group.text(server, "server-seed-lower-cased", "You put the server seed in lower case.", |seed| {
+        Ok(seed.to_lowercase())
     });
+    group.text(server, "server-seed-upper-cased", "You put the server seed in upper case.", |seed| {
+        Ok(seed.to_uppercase())
+    });
+    group.text(
+        server,
+        "server-seed-zeros-dropped",
+        "You drop the leading zeros of the server seed.",
+        |seed| Ok(seed.trim_start_matches('0').into()),
+    );
     group.text(server, "server-seed-cut-to-64", "You cut the server seed to 64 characters.", |seed| {
         Ok(seed.chars().take(64).collect())
     });
-    group.text(server, "server-seed-newline-added", "You hash the server seed with a newline after it.", |seed| {
-        Ok(format!("{seed}\n"))
-    });
+    group.text(
+        server,
+        "server-seed-newline-added",
+        "You hash the server seed with a newline after it.",
+        |seed| Ok(format!("{seed}\n")),
+    );
 }

@@ -1,5 +1,9 @@
 //! Ways to get from the right bits to the wrong number (clauses 3.1 and 4.1).
-#![expect(clippy::cast_possible_truncation, clippy::cast_precision_loss, reason = "these casts are the faults")]
+#![expect(
+    clippy::cast_possible_truncation,
+    clippy::cast_precision_loss,
+    reason = "these casts are the faults"
+)]
 
 use super::{Catalogue, Scope, unless};
 use crate::reference::{Digest, WordSlip};
@@ -7,29 +11,49 @@ use crate::reference::{Digest, WordSlip};
 /// A name, what the verifier does, and the number that it takes a word of some width for.
 type Slip = (&'static str, &'static str, WordSlip);
 
-const SIGNS: [Slip; 5] = [
-    ("word-signed", "read a word as a signed integer", |word, bits| Ok(signed(word, bits))),
-    ("word-made-absolute", "read a word as signed and take its absolute value", |word, bits| Ok(signed(word, bits).abs())),
-    ("word-sign-masked", "drop the top bit of a word", |word, bits| Ok(i128::from(word) & !(1 << (bits - 1)))),
-    ("bytes-signed", "add up signed bytes", |word, bits| Ok(pieces(word, bits, 8).fold(0, |sum, b| sum * 256 + signed(b, 8)))),
-    ("bytes-sign-extended", "join bytes without masking off their sign", |word, bits| {
-        let joined = pieces(word, bits, 8).fold(0, |sum, byte| sum << 8 | signed(byte, 8));
-        Ok(joined & ((1 << bits) - 1))
-    }),
-];
+const SIGNS: [Slip; 5] =
+    [
+        ("word-signed", "read a word as a signed integer", |word, bits| Ok(signed(word, bits))),
+        ("word-made-absolute", "read a word as signed and take its absolute value", |word, bits| {
+            Ok(signed(word, bits).abs())
+        }),
+        ("word-sign-masked", "drop the top bit of a word", |word, bits| {
+            Ok(i128::from(word) & !(1 << (bits - 1)))
+        }),
+        ("bytes-signed", "add up signed bytes", |word, bits| {
+            Ok(pieces(word, bits, 8).fold(0, |sum, b| sum * 256 + signed(b, 8)))
+        }),
+        ("bytes-sign-extended", "join bytes without masking off their sign", |word, bits| {
+            let joined = pieces(word, bits, 8).fold(0, |sum, byte| sum << 8 | signed(byte, 8));
+            Ok(joined & ((1 << bits) - 1))
+        }),
+    ];
 
-const WIDE: [Slip; 5] = [
-    ("word-wraps-at-int32", "build the word with 32-bit shifts, which drop its top", |word, _| Ok(signed(word, 32))),
-    ("word-wraps-at-uint32", "keep only the low 32 bits of a word", |word, _| Ok((word & 0xffff_ffff).into())),
-    ("high-half-signed", "read the first 32 bits as signed", |word, bits| Ok(signed(word, bits))),
-    ("low-half-signed", "read the last 32 bits as signed", |word, _| Ok(i128::from(word >> 32 << 32) + signed(word, 32))),
-    ("top-32-bits", "use only the first 32 bits of a word", |word, bits| Ok(top(word, bits, 32))),
-];
+const WIDE: [Slip; 5] =
+    [
+        ("word-wraps-at-int32", "build the word with 32-bit shifts, which drop its top", |word, _| {
+            Ok(signed(word, 32))
+        }),
+        ("word-wraps-at-uint32", "keep only the low 32 bits of a word", |word, _| {
+            Ok((word & 0xffff_ffff).into())
+        }),
+        ("high-half-signed", "read the first 32 bits as signed", |word, bits| Ok(signed(word, bits))),
+        ("low-half-signed", "read the last 32 bits as signed", |word, _| {
+            Ok(i128::from(word >> 32 << 32) + signed(word, 32))
+        }),
+        ("top-32-bits", "use only the first 32 bits of a word", |word, bits| Ok(top(word, bits, 32))),
+    ];
 
 const ROUNDINGS: [Slip; 12] = [
-    ("byte-loop", "add up a word byte by byte in a double, which rounds more than once", |word, bits| Ok(summed(word, bits, 8))),
-    ("digit-loop", "add up a word hex digit by hex digit in a double", |word, bits| Ok(summed(word, bits, 4))),
-    ("top-53-bits", "keep the top 53 bits of a word, where the rule rounds all of it", |word, bits| Ok(top(word, bits, 53))),
+    ("byte-loop", "add up a word byte by byte in a double, which rounds more than once", |word, bits| {
+        Ok(summed(word, bits, 8))
+    }),
+    ("digit-loop", "add up a word hex digit by hex digit in a double", |word, bits| {
+        Ok(summed(word, bits, 4))
+    }),
+    ("top-53-bits", "keep the top 53 bits of a word, where the rule rounds all of it", |word, bits| {
+        Ok(top(word, bits, 53))
+    }),
     ("top-52-bits", "keep the top 52 bits of a word", |word, bits| Ok(top(word, bits, 52))),
     ("top-48-bits", "keep the top 48 bits of a word", |word, bits| Ok(top(word, bits, 48))),
     ("top-56-bits", "keep the top 56 bits of a word", |word, bits| Ok(top(word, bits, 56))),
@@ -91,18 +115,36 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     let Some(bits) = rule.word_bits() else { return };
     let mut group = catalogue.group(Scope::Round, "2.6", PAD_FIX);
     group.add(UNPADDED.0, UNPADDED.1, |rule| {
-        rule.slips.digest = Some(|digest| Digest::from_hex(&unpadded(&digest.to_string())).unwrap_or(*digest));
+        rule.slips.digest =
+            Some(|digest| Digest::from_hex(&unpadded(&digest.to_string())).unwrap_or(*digest));
     });
     group.add(ZEROS_DROPPED.0, ZEROS_DROPPED.1, |rule| {
-        rule.slips.digest = Some(|digest| Digest::from_hex(digest.to_string().trim_start_matches('0')).unwrap_or(*digest));
+        rule.slips.digest =
+            Some(|digest| Digest::from_hex(digest.to_string().trim_start_matches('0')).unwrap_or(*digest));
     });
 
-    let zero: [Slip; 1] = [("zero-word-throws", "throw on a word of 0", |word, _| unless(word == 0, word.into()))];
+    let zero: [Slip; 1] =
+        [("zero-word-throws", "throw on a word of 0", |word, _| unless(word == 0, word.into()))];
     let wide = WIDE.iter().filter(|(name, ..)| bits % 8 != 0 || *name != "high-half-signed");
     for (applies, slips, clause, fix) in [
-        (bits % 8 == 0, SIGNS.iter().collect::<Vec<_>>(), "3.1", "Mask each byte with 0xff, and keep the word unsigned."),
-        (bits > 32, wide.collect(), "3.1", "Keep every bit of the word, unsigned: multiply, or use a wider type."),
-        (bits > 53, ROUNDINGS.iter().collect(), "4.1", "Round once: add the two halves of the word as doubles."),
+        (
+            bits % 8 == 0,
+            SIGNS.iter().collect::<Vec<_>>(),
+            "3.1",
+            "Mask each byte with 0xff, and keep the word unsigned.",
+        ),
+        (
+            bits > 32,
+            wide.collect(),
+            "3.1",
+            "Keep every bit of the word, unsigned: multiply, or use a wider type.",
+        ),
+        (
+            bits > 53,
+            ROUNDINGS.iter().collect(),
+            "4.1",
+            "Round once: add the two halves of the word as doubles.",
+        ),
         (true, zero.iter().collect(), "3.1", "0 is a word like any other."),
     ] {
         let mut group = catalogue.group(Scope::Curve, clause, fix);

@@ -56,12 +56,19 @@ impl Find {
     /// The record of a round that reaches an edge.
     pub fn new(op: &Op, edge: &Edge, input: Vec<Input>) -> Self {
         let input = op.rule.params.iter().map(|param| param.name.clone()).zip(input).collect();
-        Self { op: op.name.clone(), flag: edge.family.name.to_owned(), note: edge.note.clone(), reach: edge.reach, input }
+        Self {
+            op: op.name.clone(),
+            flag: edge.family.name.to_owned(),
+            note: edge.note.clone(),
+            reach: edge.reach,
+            input,
+        }
     }
 
     /// Its edge and its inputs in positional order, if they are a round of this rule.
     fn round(&self, rule: &Rule) -> Result<(Arc<Edge>, Vec<Input>), String> {
-        let family = family::ALL.into_iter().find(|family| family.name == self.flag).ok_or("the flag is unknown")?;
+        let family =
+            family::ALL.into_iter().find(|family| family.name == self.flag).ok_or("the flag is unknown")?;
         let input = rule.arrange(self.input.iter().map(|(name, input)| (name, input.clone())).collect())?;
         Ok((Edge::new(family, &self.note, self.reach), input))
     }
@@ -82,7 +89,9 @@ impl Finds {
     pub fn read(paths: &[PathBuf], library: &Library) -> Result<Self> {
         let mut finds = Self::default();
         for path in paths {
-            finds.add(&read_text(path, MAX_FILE_LEN)?, library).map_err(|error| anyhow!("{}, {error:#}", path.display()))?;
+            finds
+                .add(&read_text(path, MAX_FILE_LEN)?, library)
+                .map_err(|error| anyhow!("{}, {error:#}", path.display()))?;
         }
         Ok(finds)
     }
@@ -91,7 +100,9 @@ impl Finds {
         for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
             let mut add = || {
                 match serde_json::from_str(line).context("this is not a line that `fairvec mine` writes")? {
-                    Line::Format(format) => ensure!(format == FORMAT, "format {format} is unknown; this fairvec reads {FORMAT}"),
+                    Line::Format(format) => {
+                        ensure!(format == FORMAT, "format {format} is unknown; this fairvec reads {FORMAT}")
+                    }
                     Line::Searched(pass, count) => drop(self.searched.insert(pass, count)),
                     Line::Find(find) => match library.get(&find.op).map(|op| find.round(&op.rule)) {
                         Some(Ok(_)) => self.finds.push(find),
@@ -111,16 +122,29 @@ impl Finds {
         let rule = &op.rule;
         let is_twin = |other: &&Op| {
             let twin = &other.rule;
-            let same_inputs = twin.params.iter().map(|p| (&p.name, &p.kind)).eq(rule.params.iter().map(|p| (&p.name, &p.kind)));
-            op.scheme.is_some() && same_inputs && (&twin.inner, &twin.source, &twin.read) == (&rule.inner, &rule.source, &rule.read)
+            let same_inputs = twin
+                .params
+                .iter()
+                .map(|p| (&p.name, &p.kind))
+                .eq(rule.params.iter().map(|p| (&p.name, &p.kind)));
+            op.scheme.is_some()
+                && same_inputs
+                && (&twin.inner, &twin.source, &twin.read) == (&rule.inner, &rule.source, &rule.read)
         };
-        let twin = Library::built_in().ops().iter().filter(is_twin).min_by_key(|other| other.rule.map != rule.map);
+        let twin =
+            Library::built_in().ops().iter().filter(is_twin).min_by_key(|other| other.rule.map != rule.map);
         // The clauses of the map stage are in section 4, and its edges carry over only with the map.
         let carries_over = move |find: &Find, edge: &Edge| {
-            find.op == op.name || twin.is_some_and(|twin| twin.rule.map == rule.map || !edge.family.clause.starts_with('4'))
+            find.op == op.name
+                || twin.is_some_and(|twin| twin.rule.map == rule.map || !edge.family.clause.starts_with('4'))
         };
-        let finds = self.finds.iter().filter(move |find| find.op == op.name || twin.is_some_and(|twin| twin.name == find.op));
-        finds.filter_map(move |find| find.round(rule).ok().filter(|(edge, input)| carries_over(find, edge) && rule.keeps_pins(input)))
+        let finds = self
+            .finds
+            .iter()
+            .filter(move |find| find.op == op.name || twin.is_some_and(|twin| twin.name == find.op));
+        finds.filter_map(move |find| {
+            find.round(rule).ok().filter(|(edge, input)| carries_over(find, edge) && rule.keeps_pins(input))
+        })
     }
 
     /// How many candidates of a pass have been tried.

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::kernel::{self, Job, Level, SLOT_LEN, Sha, Sieve, Slot};
 use super::target::Target;
 use crate::random::Dice;
-use crate::reference::{Digest, Field, Form, Hash, Input, Kind, Rule, Watch};
+use crate::reference::{Digest, Field, Hash, Input, Kind, Part, Rule, Watch};
 use crate::vectors::{Vector, ordinary_value};
 
 /// How many candidates there are.
@@ -40,9 +40,14 @@ struct Hashed {
 struct FirstBlock(Vec<Hashed>, usize);
 
 impl Watch for FirstBlock {
-    fn hashed(&mut self, hash: Hash, key: Option<&[u8]>, message: &[u8], digest: &Digest, _: &Digest) {
+    fn hashed(&mut self, hash: Hash, key: Option<&[u8]>, message: &[u8], digest: &Digest) {
         if self.0.len() < self.1 {
-            self.0.push(Hashed { hash, key: key.map(<[u8]>::to_vec), message: message.to_vec(), digest: *digest });
+            self.0.push(Hashed {
+                hash,
+                key: key.map(<[u8]>::to_vec),
+                message: message.to_vec(),
+                digest: *digest,
+            });
         }
     }
 }
@@ -65,7 +70,9 @@ impl Round {
         let rule = &target.op.rule;
         let mut inputs = target.plan.inputs(rule, &mut Dice::new(&["mine"]));
         // Seeds depend on their names alone, so that ops with the same hash share a pass.
-        for (input, param) in inputs.iter_mut().zip(rule.params.iter()).filter(|(_, param)| param.pinned.is_none()) {
+        for (input, param) in
+            inputs.iter_mut().zip(rule.params.iter()).filter(|(_, param)| param.pinned.is_none())
+        {
             let mut dice = Dice::new(&["mine", &param.name]);
             match param.kind {
                 Kind::Text => *input = Input::Text(dice.hex(kernel::best_offset(Sha::Sha256) + SLOT_LEN)),
@@ -74,11 +81,16 @@ impl Round {
                 _ => {}
             }
         }
-        let free = rule.inputs_where(Kind::is_seed).into_iter().filter(|&at| rule.params[at].pinned.is_none());
+        let free =
+            rule.inputs_where(Kind::is_seed).into_iter().filter(|&at| rule.params[at].pinned.is_none());
         // The kernels are fastest with a fixed key.
-        let in_key = |at: usize| rule.derives().flat_map(|d| d.key.iter().flatten()).any(|part| matches!(part, crate::reference::Part::Field(Field::Input(found), _) if *found == at));
+        let in_key = |at: usize| {
+            rule.derives()
+                .flat_map(|d| d.key.iter().flatten())
+                .any(|part| matches!(part, Part::Field(Field::Input(found), _) if *found == at))
+        };
         let at = free.min_by_key(|&at| (rule.params[at].kind != Kind::Text, in_key(at)))?;
-        Some(Self { inputs, carrier: (at, rule.derives().any(|derive| derive.form_of(Field::Input(at)) == Some(Form::Bytes))) })
+        Some(Self { inputs, carrier: (at, rule.takes_bytes(at)) })
     }
 
     fn with(&self, candidate: u64) -> Vec<Input> {
@@ -96,12 +108,14 @@ impl Round {
 fn job([first, second]: &[Vec<Hashed>; 2]) -> Option<Job> {
     let varying = first.iter().zip(second).position(|(a, b)| a != b)?;
     let (a, b) = (&first[varying], &second[varying]);
-    let differing = |a: &[u8], b: &[u8]| (0..a.len()).filter(|&at| b.get(at) != Some(&a[at])).collect::<Vec<_>>();
-    let slot = match (&differing(a.key.as_ref()?, b.key.as_ref()?)[..], &differing(&a.message, &b.message)[..]) {
-        (key, []) if key.len() == SLOT_LEN => Slot::Key(key[0]),
-        ([], message) if message.len() == SLOT_LEN => Slot::Message(message[0]),
-        _ => return None,
-    };
+    let differing =
+        |a: &[u8], b: &[u8]| (0..a.len()).filter(|&at| b.get(at) != Some(&a[at])).collect::<Vec<_>>();
+    let slot =
+        match (&differing(a.key.as_ref()?, b.key.as_ref()?)[..], &differing(&a.message, &b.message)[..]) {
+            (key, []) if key.len() == SLOT_LEN => Slot::Key(key[0]),
+            ([], message) if message.len() == SLOT_LEN => Slot::Message(message[0]),
+            _ => return None,
+        };
     let then = match (first.get(varying + 1), second.get(varying + 1)) {
         (Some(outer), Some(other)) => {
             let is_rekeyed = outer.hash == a.hash && outer.key.as_deref() == Some(a.digest.bytes());
@@ -122,7 +136,13 @@ impl<'a> Pass<'a> {
             let hashes = [0, SPACE - 1].map(|candidate| hashes(&target.op.rule, &round.with(candidate)));
             match passes.iter_mut().find(|pass| pass.hashes == hashes) {
                 Some(pass) => pass.targets.push(target),
-                None => passes.push(Self { targets: vec![target], searched: 0, job: job(&hashes), hashes, stride: STEP[0] }),
+                None => passes.push(Self {
+                    targets: vec![target],
+                    searched: 0,
+                    job: job(&hashes),
+                    hashes,
+                    stride: STEP[0],
+                }),
             }
         }
         passes
@@ -157,16 +177,22 @@ impl<'a> Pass<'a> {
         let (start, len) = (origin + self.searched, self.stride / PIECES);
         let pieces = (0..PIECES).into_par_iter().map(|piece| {
             let mut hits: Vec<Option<Vec<Input>>> = vec![None; self.targets.len()];
-            self.sweep(&rounds[0], &sieve, start + piece * len..start + (piece + 1) * len, &mut |candidate, digest| {
-                for ((target, round), hit) in self.targets.iter().zip(&rounds).zip(&mut hits) {
-                    if hit.is_none() && target.fits(digest) {
-                        *hit = Some(round.with(candidate)).filter(|inputs| target.is_hit_by(inputs));
+            self.sweep(
+                &rounds[0],
+                &sieve,
+                start + piece * len..start + (piece + 1) * len,
+                &mut |candidate, digest| {
+                    for ((target, round), hit) in self.targets.iter().zip(&rounds).zip(&mut hits) {
+                        if hit.is_none() && target.fits(digest) {
+                            *hit = Some(round.with(candidate)).filter(|inputs| target.is_hit_by(inputs));
+                        }
                     }
-                }
-            });
+                },
+            );
             hits
         });
-        let hits = pieces.reduce_with(|low, high| low.into_iter().zip(high).map(|(low, high)| low.or(high)).collect());
+        let hits = pieces
+            .reduce_with(|low, high| low.into_iter().zip(high).map(|(low, high)| low.or(high)).collect());
         self.searched += self.stride;
         self.stride = (self.stride * 2).min(if self.uses_kernel() { STEP[1] } else { STEP[1] >> 5 });
 
@@ -183,11 +209,21 @@ impl<'a> Pass<'a> {
         found
     }
 
-    fn sweep(&self, round: &Round, sieve: &Sieve, candidates: std::ops::Range<u64>, hit: &mut dyn FnMut(u64, &Digest)) {
+    fn sweep(
+        &self,
+        round: &Round,
+        sieve: &Sieve,
+        candidates: std::ops::Range<u64>,
+        hit: &mut dyn FnMut(u64, &Digest),
+    ) {
         match &self.job {
-            Some(job) => kernel::search(Level::best(), job, sieve, candidates, &mut |candidate, bytes| hit(candidate, &Digest::new(bytes))),
+            Some(job) => kernel::search(Level::best(), job, sieve, candidates, &mut |candidate, bytes| {
+                hit(candidate, &Digest::new(bytes))
+            }),
             None => candidates.for_each(|candidate| {
-                hashes(&self.targets[0].op.rule, &round.with(candidate)).last().inspect(|block| hit(candidate, &block.digest));
+                hashes(&self.targets[0].op.rule, &round.with(candidate))
+                    .last()
+                    .inspect(|block| hit(candidate, &block.digest));
             }),
         }
     }
@@ -203,8 +239,10 @@ impl Target<'_> {
     }
 
     fn is_covered_by(&self, found: &[(Target<'_>, Vec<Input>)]) -> bool {
-        let rounds = found.iter().filter(|(other, _)| other.op.name == self.op.name && self.catches.is_some());
-        let mut vectors = rounds.filter_map(|(_, inputs)| Vector::new(&self.op.rule, inputs.clone(), Vec::new(), None));
+        let rounds =
+            found.iter().filter(|(other, _)| other.op.name == self.op.name && self.catches.is_some());
+        let mut vectors =
+            rounds.filter_map(|(_, inputs)| Vector::new(&self.op.rule, inputs.clone(), Vec::new(), None));
         vectors.any(|vector| self.catches.iter().any(|faulty| vector.catches(faulty)))
     }
 }

@@ -81,7 +81,11 @@ impl Collect {
             (Gather::Pick(items, how), _) => {
                 let index = |range: usize| {
                     let index = draw(i64::try_from(range).map_err(|_| NO_ITEM)? + self.off_by[1])?;
-                    index.integer().and_then(|index| index.try_into().ok()).filter(|&at| at < range).ok_or(NO_ITEM)
+                    index
+                        .integer()
+                        .and_then(|index| index.try_into().ok())
+                        .filter(|&at| at < range)
+                        .ok_or(NO_ITEM)
                 };
                 pick(items.clone().collect(), *how, count, index)?.into_iter().map(Answer::whole).collect()
             }

@@ -109,8 +109,9 @@ impl Blocks<'_> {
         let mut message = self.render(&derive.message, block)?;
         self.rule.slips.message.inspect(|slip| slip(&mut message));
         let real = derive.hash.of(key.as_deref(), &message);
-        let digest = self.forged.iter().find(|forgery| forgery.real == real).map_or(real, |forgery| forgery.digest);
-        watch.hashed(derive.hash, key.as_deref(), &message, &real, &digest);
+        let digest =
+            self.forged.iter().find(|forgery| forgery.real == real).map_or(real, |forgery| forgery.digest);
+        watch.hashed(derive.hash, key.as_deref(), &message, &real);
         Ok(digest)
     }
 
@@ -129,11 +130,15 @@ impl Blocks<'_> {
             match *part {
                 Part::Literal(ref literal) => text(literal, &mut out),
                 Part::Field(Field::Block, form) => number(block.into(), form, &mut out),
-                Part::Field(Field::Inner, Form::Text) => self.inner.iter().for_each(|d| text(&d.to_string(), &mut out)),
+                Part::Field(Field::Inner, Form::Text) => {
+                    self.inner.iter().for_each(|d| text(&d.to_string(), &mut out))
+                }
                 Part::Field(Field::Inner, _) => out.extend(self.inner.iter().flat_map(Digest::bytes)),
                 Part::Field(Field::Input(position), form) => match (&self.inputs[position], form) {
                     (Input::Integer(value), _) => number((*value).into(), form, &mut out),
-                    (Input::Text(hex), Form::Bytes) => out.extend(self.rule.params[position].kind.decode(hex)?),
+                    (Input::Text(hex), Form::Bytes) => {
+                        out.extend(self.rule.params[position].kind.decode(hex)?)
+                    }
                     (Input::Text(typed), _) => text(typed, &mut out),
                     (list, _) => text(&list.to_string(), &mut out),
                 },

@@ -9,8 +9,8 @@ use super::{Answer, Digest, Hash, Input, Outcome, Spot, Stop};
 /// Sees each step of a round. `()` sees nothing, at no cost.
 #[expect(unused_variables, reason = "the names document the methods")]
 pub trait Watch {
-    /// A hash came out as `real`, and `used` stands for it: the same, unless it is forged.
-    fn hashed(&mut self, hash: Hash, key: Option<&[u8]>, message: &[u8], real: &Digest, used: &Digest) {}
+    /// A hash came out as `real`, which a forgery may yet replace.
+    fn hashed(&mut self, hash: Hash, key: Option<&[u8]>, message: &[u8], real: &Digest) {}
     /// A block is about to be used, and may be changed.
     fn block(&mut self, digest: &mut Digest) {}
     /// A word or some bytes are about to be read from a block, which may be changed.

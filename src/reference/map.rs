@@ -64,7 +64,9 @@ impl Map {
         let value = self.expr.eval(self.arithmetic, vars).map_or(f64::NAN, |value| value.double());
         let [least, greatest] = self.clamp;
         match &self.undefined_from {
-            Some(from) if from.eval(Arithmetic::Double, vars).is_some_and(|from| value >= from.double()) => f64::NAN,
+            Some(from) if from.eval(Arithmetic::Double, vars).is_some_and(|from| value >= from.double()) => {
+                f64::NAN
+            }
             _ if value <= least => least,
             _ if value > greatest => greatest,
             _ => value,

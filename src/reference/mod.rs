@@ -140,9 +140,18 @@ impl Rule {
         (0..self.params.len()).filter(|&position| test(&self.params[position].kind)).collect()
     }
 
+    /// Whether the input at a position is used as the bytes that its hex stands for (clause 2.3).
+    pub fn takes_bytes(&self, position: usize) -> bool {
+        self.source == Some(Source::Given(position))
+            || self.derives().any(|derive| derive.form_of(Field::Input(position)) == Some(Form::Bytes))
+    }
+
     /// Whether these inputs give each pinned one its value.
     pub fn keeps_pins(&self, inputs: &[Input]) -> bool {
-        self.params.iter().zip(inputs).all(|(param, input)| param.pinned.as_ref().is_none_or(|pinned| pinned == input))
+        self.params
+            .iter()
+            .zip(inputs)
+            .all(|(param, input)| param.pinned.as_ref().is_none_or(|pinned| pinned == input))
     }
 
     /// Puts named inputs in positional order, or says what is missing, unknown or of the wrong type.
@@ -151,7 +160,9 @@ impl Rule {
         let mut inputs = Vec::with_capacity(named.len());
         for Param { name, kind, .. } in self.params.iter() {
             let found = named.iter().position(|(key, _)| key.as_ref() == name);
-            let input = named.swap_remove(found.ok_or_else(|| format!("`{name}` is missing; the inputs are {}", all()))?).1;
+            let input = named
+                .swap_remove(found.ok_or_else(|| format!("`{name}` is missing; the inputs are {}", all()))?)
+                .1;
             kind.admits(&input).map_err(|right| format!("`{name}` must be {right}"))?;
             inputs.push(input);
         }

@@ -87,7 +87,9 @@ impl Kind {
     /// Checks that `input` has the JSON type of this kind, or says what would be right.
     pub fn admits(&self, input: &Input) -> Result<(), &'static str> {
         let (fits, right) = match self {
-            Self::Nonce => (matches!(input, Input::Integer(0..=MAX_SAFE_INTEGER)), "a whole number from 0 to 2^53 - 1"),
+            Self::Nonce => {
+                (matches!(input, Input::Integer(0..=MAX_SAFE_INTEGER)), "a whole number from 0 to 2^53 - 1")
+            }
             Self::Integer(_) => (matches!(input, Input::Integer(_)), "a whole number"),
             Self::List(_) => (
                 matches!(input, Input::List(items) if items.len() <= MAX_DRAWS),

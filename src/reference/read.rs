@@ -91,7 +91,10 @@ impl Read {
     /// The limit for a draw, if words can be rejected.
     pub fn limit(&self, vars: &Vars<'_>) -> Result<Option<i128>, Stop> {
         let whole = |below: &Arc<Expr>| below.eval(Arithmetic::Exact, vars)?.whole();
-        self.below.as_ref().map(|below| whole(below).ok_or(Stop::Undefined("the limit is not a whole number"))).transpose()
+        self.below
+            .as_ref()
+            .map(|below| whole(below).ok_or(Stop::Undefined("the limit is not a whole number")))
+            .transpose()
     }
 }
 

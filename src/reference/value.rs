@@ -95,7 +95,8 @@ impl Answer {
     /// Its value, if it is a whole number that JSON keeps exact.
     pub fn integer(&self) -> Option<i64> {
         let value = self.number()?;
-        num_traits::cast(value).filter(|&whole: &i64| whole.abs() <= MAX_SAFE_INTEGER && Self::whole(whole) == *self)
+        num_traits::cast(value)
+            .filter(|&whole: &i64| whole.abs() <= MAX_SAFE_INTEGER && Self::whole(whole) == *self)
     }
 
     /// A copy with each number in it changed.
@@ -156,7 +157,9 @@ impl<'de> Deserialize<'de> for Input {
             Answer::List(items) => items.iter().map(Answer::integer).collect::<Option<_>>().map(Self::List),
             other => other.integer().map(Self::Integer),
         };
-        input.ok_or_else(|| de::Error::custom("an input is text, a whole number below 2^53, or a list of those numbers"))
+        input.ok_or_else(|| {
+            de::Error::custom("an input is text, a whole number below 2^53, or a list of those numbers")
+        })
     }
 }
 

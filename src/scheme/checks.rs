@@ -24,7 +24,9 @@ pub(super) fn stages_fit(rule: &Rule, op: &Node) -> Checked<()> {
         let kinds: Vec<_> = rule.params.iter().map(|param| &param.kind).collect();
         return match (&kinds[..], &rule.source, &rule.map) {
             ([Kind::Integer(_), Kind::Integer(_), Kind::Side], None, None) => Ok(()),
-            _ => op.need("win")?.fail_key("`win` takes three `inputs` (roll, target, side) and no other stage"),
+            _ => {
+                op.need("win")?.fail_key("`win` takes three `inputs` (roll, target, side) and no other stage")
+            }
         };
     }
     match (&rule.source, &rule.read, &rule.map) {
@@ -36,7 +38,9 @@ pub(super) fn stages_fit(rule: &Rule, op: &Node) -> Checked<()> {
         _ => {}
     }
     if rule.inner.is_some() && rule.derive().is_none_or(|derive| derive.form_of(Field::Inner).is_none()) {
-        return op.need("inner")?.fail_key("nothing uses this digest: put {inner} or {inner:bytes} into `derive`");
+        return op
+            .need("inner")?
+            .fail_key("nothing uses this digest: put {inner} or {inner:bytes} into `derive`");
     }
     if let Some(read) = &rule.read {
         read_fits(rule, read, op)?;
@@ -56,11 +60,15 @@ fn read_fits(rule: &Rule, read: &Read, op: &Node) -> Checked<()> {
         (None, None) => return node.fail("`bytes` needs `collect = { each = \"…\" }` with a list of counts"),
     };
     if read.start.saturating_add(bits) > digest {
-        return node.fail(format!("this reads {bits} bits from bit {}, but the digest has {digest}", read.start));
+        return node
+            .fail(format!("this reads {bits} bits from bit {}, but the digest has {digest}", read.start));
     }
     let whole_bytes = [bits, read.start, read.step.unwrap_or(0)].iter().all(|bits| bits % 8 == 0);
-    if !whole_bytes && (read.endian == Endian::Little || read.block_end == BlockEnd::Join || read.bits.is_none()) {
-        return node.fail("`bytes`, `joined` and little-endian reads are of whole bytes: give multiples of 8 bits");
+    if !whole_bytes
+        && (read.endian == Endian::Little || read.block_end == BlockEnd::Join || read.bits.is_none())
+    {
+        return node
+            .fail("`bytes`, `joined` and little-endian reads are of whole bytes: give multiples of 8 bits");
     }
     if (read.per_block.is_some() || read.block_end == BlockEnd::Join) && !rule.has_blocks() {
         return node.fail("`per_block` and `joined` need more blocks: put {block} into the key or message");
@@ -69,7 +77,8 @@ fn read_fits(rule: &Rule, read: &Read, op: &Node) -> Checked<()> {
         return node.fail("give `per_block` or `joined`, not both");
     }
     if bits > 53 && read.bits.is_some() && op.get("map").is_none() {
-        return node.fail("a word past 53 bits is not exact in JSON: add `map = { exact = \"x\", string = true }`");
+        return node
+            .fail("a word past 53 bits is not exact in JSON: add `map = { exact = \"x\", string = true }`");
     }
     let Some(below) = node.get("below") else {
         let stray = node.get("exhausted").or(node.get("tries"));
@@ -111,7 +120,8 @@ fn is_defined(rule: &Rule, op: &Node) -> Checked<()> {
             stops.extend(rule.run(&inputs, &[]).err());
         }
         if let (true, Some(Stop::Undefined(why))) = (stops.len() > TRIALS * 3 / 4, stops.first()) {
-            let blocks = if rule.collect.is_some() && !rule.has_blocks() { " (more words need {block})" } else { "" };
+            let blocks =
+                if rule.collect.is_some() && !rule.has_blocks() { " (more words need {block})" } else { "" };
             return op.fail(format!("hardly any round of this op has a result: {why}{blocks}"));
         }
     }
@@ -125,7 +135,8 @@ pub(super) fn round(rule: &Rule, round: &Node) -> Checked<()> {
     round.only(&keys)?;
     let input = |param: &crate::reference::Param| {
         let node = round.need(&param.name)?;
-        let input = serde_json::to_value(node.answer()?).and_then(Input::deserialize).unwrap_or(Input::Integer(-1));
+        let input =
+            serde_json::to_value(node.answer()?).and_then(Input::deserialize).unwrap_or(Input::Integer(-1));
         param.kind.admits(&input).map(|()| input).or_else(|right| node.fail(format!("expected {right}")))
     };
     let inputs = rule.params.iter().map(input).collect::<Checked<Vec<_>>>()?;

@@ -9,7 +9,8 @@ use crate::document::{Checked, Node, suggest};
 /// The most ops in one file.
 const MAX_OPS: usize = 100;
 
-const OP_KEYS: [&str; 10] = ["from", "inputs", "order", "inner", "derive", "read", "map", "collect", "win", "rounds"];
+const OP_KEYS: [&str; 10] =
+    ["from", "inputs", "order", "inner", "derive", "read", "map", "collect", "win", "rounds"];
 
 pub(super) fn read(text: &str, scheme: Option<Arc<str>>, library: &Library) -> Checked<Vec<Op>> {
     let root = Node::parse(text, SCHEME_FORMAT)?;
@@ -24,7 +25,8 @@ pub(super) fn read(text: &str, scheme: Option<Arc<str>>, library: &Library) -> C
     }
     let tables = root.need("ops")?;
     if !(1..=MAX_OPS).contains(&tables.entries()?.len()) {
-        return tables.fail(format!("a scheme has from 1 to {MAX_OPS} ops, each under a heading such as [ops.dice]"));
+        return tables
+            .fail(format!("a scheme has from 1 to {MAX_OPS} ops, each under a heading such as [ops.dice]"));
     }
     let mut ops: Vec<Op> = Vec::new();
     for (key, own) in tables.entries()? {
@@ -51,12 +53,19 @@ pub(super) fn read(text: &str, scheme: Option<Arc<str>>, library: &Library) -> C
         }
         let rounds = own.optional("rounds", |rounds| rounds.list(|round| checks::round(&rule, round)))?;
         let rounds = rounds.map_or(0, |rounds| rounds.len());
-        ops.push(Op { name: format!("{name}/{key}"), rule, scheme: scheme.clone(), rounds, table: Arc::new(table) });
+        ops.push(Op {
+            name: format!("{name}/{key}"),
+            rule,
+            scheme: scheme.clone(),
+            rounds,
+            table: Arc::new(table),
+        });
     }
     Ok(ops)
 }
 
-const NAMES: &str = "a name is up to 64 lower-case letters, digits, `-` and `_`, and starts with a letter or digit";
+const NAMES: &str =
+    "a name is up to 64 lower-case letters, digits, `-` and `_`, and starts with a letter or digit";
 
 /// Names become file names and parts of ids and commands.
 fn is_name(name: &str) -> bool {

@@ -44,8 +44,10 @@ pub(super) fn merge(base: Option<(&Node, &Node)>, shared_inputs: Option<&Node>, 
 fn lay(entries: &mut IndexMap<String, Node>, stage: &str, node: &Node) {
     let mut node = node.clone();
     if let Value::Table(own) = &mut node.value {
-        let mut merged = entries.get(stage).and_then(|inherited| inherited.entries().ok().cloned()).unwrap_or_default();
-        for (_, displaced) in DISPLACES.iter().filter(|(key, _)| stage != "inputs" && own.contains_key(*key)) {
+        let mut merged =
+            entries.get(stage).and_then(|inherited| inherited.entries().ok().cloned()).unwrap_or_default();
+        for (_, displaced) in DISPLACES.iter().filter(|(key, _)| stage != "inputs" && own.contains_key(*key))
+        {
             merged.retain(|key, _| !displaced.contains(&key.as_str()));
         }
         merged.append(own);
@@ -64,7 +66,9 @@ fn is_off(node: &Node) -> bool {
 fn moved(node: &Node, span: &Range<usize>) -> Node {
     let value = match &node.value {
         Value::List(items) => Value::List(items.iter().map(|item| moved(item, span)).collect()),
-        Value::Table(entries) => Value::Table(entries.iter().map(|(key, item)| (key.clone(), moved(item, span))).collect()),
+        Value::Table(entries) => {
+            Value::Table(entries.iter().map(|(key, item)| (key.clone(), moved(item, span))).collect())
+        }
         other => other.clone(),
     };
     Node { value, span: span.clone(), key_span: span.clone() }

@@ -44,8 +44,13 @@ impl Inputs {
         let mut params: Vec<Param> = STANDARD.into_iter().map(|(name, kind)| param(name, kind)).collect();
         for (name, node) in table.optional("inputs", Node::entries)?.into_iter().flatten() {
             let plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && name.len() <= 64;
-            if !plain || !name.starts_with(char::is_alphabetic) || ["x", "range", "block", "inner"].contains(&name.as_str()) {
-                return node.fail_key("an input's name is letters, digits and `_`, and not x, range, block or inner");
+            if !plain
+                || !name.starts_with(char::is_alphabetic)
+                || ["x", "range", "block", "inner"].contains(&name.as_str())
+            {
+                return node.fail_key(
+                    "an input's name is letters, digits and `_`, and not x, range, block or inner",
+                );
             }
             match params.iter_mut().find(|param| param.name == *name) {
                 Some(standard) => standard.kind = kind(node)?,
@@ -56,7 +61,8 @@ impl Inputs {
         let used = names_used(table);
         let bet = own.get("inputs").filter(|_| table.get("win").is_some());
         params.retain(|param| {
-            used.iter().any(|(name, _)| *name == param.name) || bet.is_some_and(|bet| bet.get(&param.name).is_some())
+            used.iter().any(|(name, _)| *name == param.name)
+                || bet.is_some_and(|bet| bet.get(&param.name).is_some())
         });
         for param in &mut params {
             if param.kind == Kind::Seed && used.contains(&(&param.name, "bytes")) {
@@ -99,8 +105,10 @@ fn names_used(table: &Node) -> Vec<(&str, &str)> {
         let stages = stages.iter().filter_map(|stage| table.get(stage));
         stages.flat_map(move |stage| keys.iter().filter_map(|key| stage.get(key)?.text().ok()))
     };
-    let formulas = texts(&["read", "map"], &["below", "double", "exact", "undefined_from"]).flat_map(Expr::names);
-    let bare = texts(&["derive", "collect"], &["given", "count", "each"]).chain(formulas).map(|name| (name, ""));
+    let formulas =
+        texts(&["read", "map"], &["below", "double", "exact", "undefined_from"]).flat_map(Expr::names);
+    let bare =
+        texts(&["derive", "collect"], &["given", "count", "each"]).chain(formulas).map(|name| (name, ""));
     texts(&["inner", "derive"], &["key", "message"]).flat_map(placeholders).chain(bare).collect()
 }
 
@@ -118,7 +126,9 @@ fn kind(node: &Node) -> Checked<Kind> {
     };
     let mut bounds = Bounds { range, values, accepted: i64::MIN..=i64::MAX };
     if bounds.values.len() > MAX_VALUES || !bounds.values.iter().all(|&value| bounds.offers(value)) {
-        return node.need("values")?.fail(format!("give {MAX_VALUES} values at most, each from `min` to `max`"));
+        return node
+            .need("values")?
+            .fail(format!("give {MAX_VALUES} values at most, each from `min` to `max`"));
     }
     let choices = [("below", *bounds.span().start()..=i64::MAX), ("outside", bounds.span())];
     bounds.accepted = node.optional("refuse", |refuse| refuse.choice(&choices))?.unwrap_or(bounds.accepted);

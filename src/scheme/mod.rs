@@ -11,7 +11,7 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, bail};
-use globset::Glob;
+use globset::{Glob, GlobMatcher};
 
 use crate::document::{MAX_DOCUMENT_LEN, Node, read_text, suggest};
 use crate::reference::Rule;
@@ -75,7 +75,8 @@ impl Library {
     pub fn add(&mut self, name: &str, text: &str) -> Result<()> {
         let text = text.replace("\r\n", "\n");
         if self.ops.iter().all(|op| op.scheme.as_deref() != Some(&text)) {
-            let ops = file::read(&text, Some(text.as_str().into()), self).map_err(|mistake| mistake.render(name, &text))?;
+            let ops = file::read(&text, Some(text.as_str().into()), self)
+                .map_err(|mistake| mistake.render(name, &text))?;
             self.ops.extend(ops);
         }
         Ok(())
@@ -101,22 +102,44 @@ impl Library {
         format!("no op matches {name:?}; {}", suggest(name, self.ops.iter().map(|op| &op.name)))
     }
 
-    /// The ops that a pattern such as `stake/*` matches, which may be none. A scheme's name matches its ops.
-    pub fn matching(&self, pattern: &str) -> Result<Vec<&Op>> {
-        let glob = Glob::new(pattern).context("bad --op pattern")?.compile_matcher();
-        Ok(self.ops.iter().filter(|op| glob.is_match(&op.name) || op.scheme_name() == pattern).collect())
-    }
-
     /// The ops that any of the patterns match, or all with no pattern. Each must match some.
     pub fn select(&self, patterns: &[String]) -> Result<Vec<&Op>> {
-        let mut names = Vec::new();
-        for pattern in patterns {
-            match self.matching(pattern)?.as_slice() {
-                [] => bail!(self.unknown(pattern)),
-                ops => names.extend(ops.iter().map(|op| &op.name)),
-            }
+        let patterns = Pattern::all(patterns)?;
+        match patterns.iter().find(|pattern| !self.ops.iter().any(|op| pattern.matches(&op.name))) {
+            Some(idle) => bail!(self.unknown(&idle.text)),
+            None => Ok(self.ops.iter().filter(|op| Pattern::chooses(&patterns, &op.name)).collect()),
         }
-        Ok(self.ops.iter().filter(|op| patterns.is_empty() || names.contains(&&op.name)).collect())
+    }
+}
+
+/// A name or a glob, such as `stake/*`, that chooses ops. A scheme's name chooses its ops.
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    /// As the user wrote it.
+    pub text: String,
+    glob: GlobMatcher,
+}
+
+impl Pattern {
+    /// Reads some patterns.
+    pub fn all(texts: &[String]) -> Result<Vec<Self>> {
+        let read = |text: &String| {
+            Ok(Self {
+                text: text.clone(),
+                glob: Glob::new(text).context("bad pattern of ops")?.compile_matcher(),
+            })
+        };
+        texts.iter().map(read).collect()
+    }
+
+    /// Whether it chooses the op of this name.
+    pub fn matches(&self, op: &str) -> bool {
+        self.glob.is_match(op) || op.split('/').next() == Some(&self.text)
+    }
+
+    /// Whether any of the patterns chooses an op. No pattern at all chooses every op.
+    pub fn chooses(patterns: &[Self], op: &str) -> bool {
+        patterns.is_empty() || patterns.iter().any(|pattern| pattern.matches(op))
     }
 }
 
@@ -131,7 +154,8 @@ impl Op {
         let mut params = self.rule.params.to_vec();
         for (name, text) in pins {
             if let Some(param) = params.iter_mut().find(|param| param.name == *name) {
-                param.pinned = Some(param.kind.parse(text).or_else(|right| bail!("`{name}` must be {right}"))?);
+                param.pinned =
+                    Some(param.kind.parse(text).or_else(|right| bail!("`{name}` must be {right}"))?);
             }
         }
         Ok(Self { rule: Rule { params: params.into(), ..self.rule.clone() }, ..self.clone() })

@@ -7,8 +7,8 @@ use super::template;
 use crate::document::{Checked, Node, Value};
 use crate::reference::expr::{Arithmetic, Expr};
 use crate::reference::{
-    Answer, BlockEnd, Collect, Count, Derive, Endian, Exhausted, Gather, Hash, Instant, Kind, MAX_DRAWS, Map, Pick,
-    Read, Rule, Source, Win,
+    Answer, BlockEnd, Collect, Count, Derive, Endian, Exhausted, Gather, Hash, Instant, Kind, MAX_DRAWS, Map,
+    Pick, Read, Rule, Source, Win,
 };
 
 /// The most items that a round can pick from.
@@ -17,13 +17,16 @@ const MAX_ITEMS: i64 = 1000;
 pub(super) fn rule(op: &Node, inputs: &Inputs) -> Checked<Rule> {
     let extras: &[&str] = if op.get("inner").is_some() { &["block", "inner"] } else { &["block"] };
     let collect = op.optional("collect", |node| collect(node, inputs))?;
-    let ranged = collect.as_ref().is_some_and(|c| matches!(c.count, Count::Each(_)) || matches!(c.gather, Gather::Pick(..)));
+    let ranged = collect
+        .as_ref()
+        .is_some_and(|c| matches!(c.count, Count::Each(_)) || matches!(c.gather, Gather::Pick(..)));
     let scope = Scope { inputs, word: op.get("read").is_some(), ranged };
     let read = op.optional("read", |node| read(node, Scope { word: false, ..scope }))?;
     let map = op.optional("map", |node| map(node, scope))?;
     Ok(Rule {
         params: inputs.params.as_slice().into(),
-        inner: op.optional("inner", |node| derive(node.only(&["hmac", "hash", "key", "message"])?, inputs, &[]))?,
+        inner: op
+            .optional("inner", |node| derive(node.only(&["hmac", "hash", "key", "message"])?, inputs, &[]))?,
         source: op.optional("derive", |node| source(node, inputs, extras))?,
         map: map.or_else(|| read.as_ref()?.bits.map(|_| Map::identity())),
         read,
@@ -58,7 +61,9 @@ fn derive(node: &Node, inputs: &Inputs, extras: &[&str]) -> Checked<Derive> {
     Ok(Derive {
         hash: hash.choice(&[("sha256", Hash::Sha256), ("sha512", Hash::Sha512)])?,
         key: match (kind, node.get("key")) {
-            ("hash", Some(key)) => return key.fail_key("a plain hash has no key; write `hmac` in place of `hash`"),
+            ("hash", Some(key)) => {
+                return key.fail_key("a plain hash has no key; write `hmac` in place of `hash`");
+            }
             ("hash", None) => None,
             _ => Some(template("key")?),
         },
@@ -84,15 +89,31 @@ fn expression(node: &Node, scope: Scope<'_>) -> Checked<Arc<Expr>> {
         ("x", _) => Err("`x` is the word that `read` gave, and there is none here".to_owned()),
         ("range", _) if scope.ranged => Ok(Expr::Range),
         ("range", _) => Err("`range` needs a `collect` with `each`, `remove` or `shuffle`".to_owned()),
-        (_, Ok((position, Kind::Integer(_) | Kind::Amount | Kind::Nonce))) => Ok(Expr::Input(position, name.to_owned())),
+        (_, Ok((position, Kind::Integer(_) | Kind::Amount | Kind::Nonce))) => {
+            Ok(Expr::Input(position, name.to_owned()))
+        }
         (_, Ok(_)) => Err("this input is not a number".to_owned()),
         (_, Err(message)) => Err(message),
     };
-    Expr::parse(node.text()?, &resolve).map(Arc::new).or_else(|error| node.fail_within(error.span, error.message))
+    Expr::parse(node.text()?, &resolve)
+        .map(Arc::new)
+        .or_else(|error| node.fail_within(error.span, error.message))
 }
 
 fn read(node: &Node, scope: Scope<'_>) -> Checked<Read> {
-    let keys = ["bits", "bytes", "endian", "start", "step", "per_block", "joined", "below", "tries", "exhausted", "skip_range_one"];
+    let keys = [
+        "bits",
+        "bytes",
+        "endian",
+        "start",
+        "step",
+        "per_block",
+        "joined",
+        "below",
+        "tries",
+        "exhausted",
+        "skip_range_one",
+    ];
     let size = |key, range| node.only(&keys)?.optional(key, |node| node.integer::<usize>(range));
     let bits = size("bits", 1..=64)?;
     if node.one_of(&["bits", "bytes"])?.is_none() || bits.is_none() && !node.flag("bytes")? {
@@ -100,9 +121,14 @@ fn read(node: &Node, scope: Scope<'_>) -> Checked<Read> {
     }
     let exhausted = node.optional("exhausted", |node| match node.number() {
         Ok(result) if result.is_finite() => Ok(Exhausted::Result(Answer::Number(result))),
-        _ => node.choice(&[("refuse", Exhausted::Refuse), ("tail", Exhausted::Tail), ("last", Exhausted::Last)]),
+        _ => node.choice(&[
+            ("refuse", Exhausted::Refuse),
+            ("tail", Exhausted::Tail),
+            ("last", Exhausted::Last),
+        ]),
     })?;
-    let endian = node.optional("endian", |node| node.choice(&[("big", Endian::Big), ("little", Endian::Little)]))?;
+    let endian =
+        node.optional("endian", |node| node.choice(&[("big", Endian::Big), ("little", Endian::Little)]))?;
     Ok(Read {
         bits,
         endian: endian.unwrap_or(Endian::Big),
@@ -127,14 +153,22 @@ fn pair<T: PartialOrd>(node: &Node, read: impl Fn(&Node) -> Checked<T>) -> Check
 fn map(node: &Node, scope: Scope<'_>) -> Checked<Map> {
     node.only(&["double", "exact", "clamp", "instant", "undefined_from", "string"])?;
     let Some((kind, formula)) = node.one_of(&["double", "exact"])? else {
-        return node.fail("give the formula as `double = \"…\"` or `exact = \"…\"`, as the casino's code works it out");
+        return node.fail(
+            "give the formula as `double = \"…\"` or `exact = \"…\"`, as the casino's code works it out",
+        );
     };
     let instant = |node: &Node| {
         let divisor = node.only(&["divisor", "result"])?.need("divisor")?.integer(2..=1_000_000)?;
-        Ok(Instant { divisor, bits: None, result: node.need("result")?.integer::<i32>(0..=1_000_000_000)?.into() })
+        Ok(Instant {
+            divisor,
+            bits: None,
+            result: node.need("result")?.integer::<i32>(0..=1_000_000_000)?.into(),
+        })
     };
     let string = node.flag("string")?;
-    if let (true, Some((key, other))) = (string, node.one_of(&["clamp"])?.or(node.one_of(&["instant", "undefined_from"])?)) {
+    if let (true, Some((key, other))) =
+        (string, node.one_of(&["clamp"])?.or(node.one_of(&["instant", "undefined_from"])?))
+    {
         return other.fail_key(format!("`{key}` does not go with `string`; the formula can use min and max"));
     }
     Ok(Map {
@@ -148,18 +182,28 @@ fn map(node: &Node, scope: Scope<'_>) -> Checked<Map> {
 }
 
 fn collect(node: &Node, inputs: &Inputs) -> Checked<Collect> {
-    let count = match node.only(&["count", "each", "sum", "remove", "shuffle", "sort"])?.one_of(&["count", "each"])? {
-        Some(("each", list)) => Count::Each(input(list, inputs, |kind| matches!(kind, Kind::List(_)), "{ list = true, … }")?),
-        Some((_, count)) if count.text().is_ok() => {
-            Count::Input(input(count, inputs, |kind| matches!(kind, Kind::Integer(_)), "{ min = …, max = … }")?)
+    let count = match node
+        .only(&["count", "each", "sum", "remove", "shuffle", "sort"])?
+        .one_of(&["count", "each"])?
+    {
+        Some(("each", list)) => {
+            Count::Each(input(list, inputs, |kind| matches!(kind, Kind::List(_)), "{ list = true, … }")?)
         }
+        Some((_, count)) if count.text().is_ok() => Count::Input(input(
+            count,
+            inputs,
+            |kind| matches!(kind, Kind::Integer(_)),
+            "{ min = …, max = … }",
+        )?),
         Some((_, count)) => Count::Fixed(count.integer(1..=MAX_DRAWS.try_into().unwrap_or(0))?),
         None => return node.fail("give `count`: a number, or the name of an input"),
     };
     let gather = match node.one_of(&["sum", "remove", "shuffle"])? {
         None => Gather::List,
         Some(("sum", _)) => node.flag("sum").map(|_| Gather::Sum)?,
-        Some((_, items)) if matches!(count, Count::Each(_)) => return items.fail_key("this needs `count`, not `each`"),
+        Some((_, items)) if matches!(count, Count::Each(_)) => {
+            return items.fail_key("this needs `count`, not `each`");
+        }
         Some((how, items)) => {
             let [first, last] = pair(items, |item| item.integer(0..=MAX_ITEMS))?;
             Gather::Pick(first..=last, if how == "remove" { Pick::Remove } else { Pick::Shuffle })

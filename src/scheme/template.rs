@@ -21,8 +21,9 @@ const FORMS: [(&str, Form); 7] = [
     ("u64le", Form::Binary(8, Endian::Little)),
 ];
 
-static PIECE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\{\{|\}\}|\{([^{}:]*)(?::([^{}]*))?\}|[{}]|[^{}]+").expect("a valid pattern"));
+static PIECE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\{\{|\}\}|\{([^{}:]*)(?::([^{}]*))?\}|[{}]|[^{}]+").expect("a valid pattern")
+});
 
 /// The name and form of each placeholder.
 pub(super) fn placeholders(text: &str) -> impl Iterator<Item = (&str, &str)> {
@@ -41,7 +42,9 @@ pub(super) fn parse(node: &Node, inputs: &Inputs, extras: &[&str]) -> Checked<Te
         let fail = |message: String| node.fail_within(whole.range(), message);
         let Some(name) = piece.get(1).map(|name| name.as_str()) else {
             return match whole.as_str() {
-                "{" | "}" => fail("unmatched brace; a placeholder is {name}, and a plain brace is doubled".into()),
+                "{" | "}" => {
+                    fail("unmatched brace; a placeholder is {name}, and a plain brace is doubled".into())
+                }
                 brace @ ("{{" | "}}") => Ok(Part::Literal(brace[1..].to_owned())),
                 literal => Ok(Part::Literal(literal.to_owned())),
             };
@@ -57,9 +60,13 @@ pub(super) fn parse(node: &Node, inputs: &Inputs, extras: &[&str]) -> Checked<Te
         };
         let form_name = piece.get(2).map_or("", |form| form.as_str());
         match FORMS.iter().find(|(name, _)| *name == form_name).map(|&(_, form)| form) {
-            None => fail(format!("unknown form; {}", suggest(form_name, FORMS[1..].iter().map(|(name, _)| name)))),
+            None => {
+                fail(format!("unknown form; {}", suggest(form_name, FORMS[1..].iter().map(|(name, _)| name))))
+            }
             _ if matches!(kind, Kind::List(_)) => fail("a list cannot go into a key or a message".into()),
-            Some(Form::Bytes) if !kind.is_hex() => fail(format!("only hex becomes bytes; declare `{name} = \"hex\"`")),
+            Some(Form::Bytes) if !kind.is_hex() => {
+                fail(format!("only hex becomes bytes; declare `{name} = \"hex\"`"))
+            }
             Some(Form::Binary(..)) if !matches!(kind, Kind::Nonce | Kind::Integer(_)) => {
                 fail("only a number has this form; hex becomes bytes with `:bytes`".into())
             }

@@ -17,28 +17,38 @@ const fn family(name: &'static str, clause: &'static str, about: &'static str) -
 
 pub const ORDINARY: Family = family("ordinary", "2.2", "Random rounds, as honest play gives them");
 pub const CLIENT_SEEDS: Family = family("client-seeds", "1.2", "Client seeds as players type them");
-pub const SERVER_SEEDS: Family = family("server-seeds", "1.1", "Seeds of 64 hex digits that look like something else");
+pub const SERVER_SEEDS: Family =
+    family("server-seeds", "1.1", "Seeds of 64 hex digits that look like something else");
 pub const ODD_SEEDS: Family = family("odd-seeds", "1.1", "Short, long or mixed-case server seeds and salts");
 pub const PASTED_HEX: Family = family("pasted-hex", "1.6", "Hex seeds with spaces, a prefix or capitals");
 pub const NONCES: Family = family("nonces", "1.3", "Nonces at 0 and around powers of ten and of two");
-pub const LENGTHS: Family = family("lengths", "2.1", "Keys and messages around the hash's block and padding lengths");
+pub const LENGTHS: Family =
+    family("lengths", "2.1", "Keys and messages around the hash's block and padding lengths");
 pub const SHARED_SEEDS: Family = family("shared-seeds", "2.2", "Rounds that differ in one input alone");
 pub const PARAMETERS: Family = family("parameters", "1.7", "Game parameters across their range");
 pub const REFUSALS: Family = family("refusals", "6.3", "Inputs that the publisher's code refuses");
 pub const AMOUNTS: Family = family("amounts", "6.2", "Amounts around the limits of integers and doubles");
 pub const BETS: Family = family("bets", "4.7", "Targets on and beside the roll");
-pub const BLOCK_BOUNDARIES: Family = family("block-boundaries", "3.5", "Reads that fit, fill or cross the end of a block");
+pub const BLOCK_BOUNDARIES: Family =
+    family("block-boundaries", "3.5", "Reads that fit, fill or cross the end of a block");
 pub const LONG_STREAMS: Family = family("long-streams", "2.4", "Block counters past 256");
-pub const REJECTED_WINDOWS: Family = family("rejected-windows", "3.3", "Runs of rejected words before the one that is kept");
+pub const REJECTED_WINDOWS: Family =
+    family("rejected-windows", "3.3", "Runs of rejected words before the one that is kept");
 pub const THRESHOLDS: Family = family("thresholds", "3.2", "Words on and beside the rejection limit");
 pub const EXHAUSTED: Family = family("exhausted", "3.4", "Digests in which every word is rejected");
 pub const EXTREME_WORDS: Family = family("extreme-words", "3.1", "The lowest, highest and middle words");
-pub const DIGEST_PATTERNS: Family = family("digest-patterns", "2.6", "Digests with leading zeros, or of one repeated byte");
-pub const ROUNDING_TIES: Family = family("rounding-ties", "4.1", "Words on and beside a tie between two doubles");
-pub const FLOOR_EDGES: Family = family("floor-edges", "4.4", "The last word of one result and the first of the next");
-pub const EXACT_QUOTIENTS: Family = family("exact-quotients", "4.4", "Words whose exact value is a whole number");
-pub const ARITHMETIC_TRAPS: Family = family("arithmetic-traps", "4.2", "Rounds that other arithmetic or another order gets wrong");
-pub const CLAMPS: Family = family("clamps", "4.5", "Both sides of a minimum or a cap, and very large results");
+pub const DIGEST_PATTERNS: Family =
+    family("digest-patterns", "2.6", "Digests with leading zeros, or of one repeated byte");
+pub const ROUNDING_TIES: Family =
+    family("rounding-ties", "4.1", "Words on and beside a tie between two doubles");
+pub const FLOOR_EDGES: Family =
+    family("floor-edges", "4.4", "The last word of one result and the first of the next");
+pub const EXACT_QUOTIENTS: Family =
+    family("exact-quotients", "4.4", "Words whose exact value is a whole number");
+pub const ARITHMETIC_TRAPS: Family =
+    family("arithmetic-traps", "4.2", "Rounds that other arithmetic or another order gets wrong");
+pub const CLAMPS: Family =
+    family("clamps", "4.5", "Both sides of a minimum or a cap, and very large results");
 pub const INSTANT: Family = family("instant", "4.6", "Digests that give the instant result");
 
 /// Every family, in the order of reports.

@@ -58,7 +58,12 @@ impl Edge {
 
 impl Vector {
     /// The vector for a round, unless the rule leaves it undefined (clause 6.4).
-    pub fn new(rule: &Rule, input: Vec<Input>, forged: Vec<Forgery>, edge: Option<Arc<Edge>>) -> Option<Self> {
+    pub fn new(
+        rule: &Rule,
+        input: Vec<Input>,
+        forged: Vec<Forgery>,
+        edge: Option<Arc<Edge>>,
+    ) -> Option<Self> {
         let expected = match rule.run(&input, &forged) {
             Ok(answer) => Some(answer),
             Err(Stop::Refused(_)) => None,

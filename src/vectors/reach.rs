@@ -53,7 +53,10 @@ impl fmt::Display for Reach {
             0.995.. => f.write_str("every round"),
             0.1.. => write!(f, "{:.0}% of rounds", share * 100.0),
             ..NEVER => write!(f, "no real round will ever get here (1 in 10^{:.0})", rounds.log10()),
-            _ => match [(1e12, " trillion"), (1e9, " billion"), (1e6, " million")].iter().find(|(unit, _)| rounds >= *unit) {
+            _ => match [(1e12, " trillion"), (1e9, " billion"), (1e6, " million")]
+                .iter()
+                .find(|(unit, _)| rounds >= *unit)
+            {
                 Some((unit, word)) => write!(f, "1 round in {}{word}", grouped(rounds / unit)),
                 None => write!(f, "1 round in {}", grouped(rounds)),
             },
@@ -77,11 +80,15 @@ impl FromStr for Reach {
         let number = |text: &str| text.trim().replace(['_', ','], "").parse::<f64>().ok();
         let share = match (text.split_once('/'), text.split_once('^')) {
             (Some((one, rounds)), _) => number(one).zip(number(rounds)).map(|(one, rounds)| one / rounds),
-            (_, Some((base, exponent))) => number(base).zip(number(exponent)).map(|(base, exponent)| base.powf(exponent)),
+            (_, Some((base, exponent))) => {
+                number(base).zip(number(exponent)).map(|(base, exponent)| base.powf(exponent))
+            }
             _ => text.trim().parse().ok(),
         };
         let share = share.filter(|share| *share > 0.0 && *share <= 1.0);
-        share.map(Self::Share).ok_or("expected a share of rounds above 0 and up to 1, such as 1e-9, 1/1000000 or 2^-35")
+        share
+            .map(Self::Share)
+            .ok_or("expected a share of rounds above 0 and up to 1, such as 1e-9, 1/1000000 or 2^-35")
     }
 }
 

@@ -65,14 +65,21 @@ impl StoredFile {
                 for entry in path.read_dir().with_context(|| format!("cannot read {}", path.display()))? {
                     let (name, path) = entry.map(|entry| (entry.file_name(), entry.path()))?;
                     let is_vectors = path.extension().is_some_and(|end| end == "json") && name != MANIFEST;
-                    deeper.extend((!name.as_encoded_bytes().starts_with(b".") && (is_vectors || path.is_dir())).then_some(path));
+                    deeper.extend(
+                        (!name.as_encoded_bytes().starts_with(b".") && (is_vectors || path.is_dir()))
+                            .then_some(path),
+                    );
                 }
             }
             paths = deeper;
         }
         paths.retain(|path| !path.is_dir());
         paths.sort();
-        ensure!(!paths.is_empty(), "{} holds no vector file; `fairvec generate --out DIR` writes them", path.display());
+        ensure!(
+            !paths.is_empty(),
+            "{} holds no vector file; `fairvec generate --out DIR` writes them",
+            path.display()
+        );
         paths.iter().map(|path| Self::open(path)).collect()
     }
 
@@ -83,7 +90,9 @@ impl StoredFile {
             match key.as_str() {
                 "format" => match format.insert(cursor.value::<u32>()?) {
                     &mut VECTOR_FORMAT => {}
-                    other => bail!(cursor.fail(format!("format {other} is unknown; this fairvec reads format {VECTOR_FORMAT}"))),
+                    other => bail!(cursor.fail(format!(
+                        "format {other} is unknown; this fairvec reads format {VECTOR_FORMAT}"
+                    ))),
                 },
                 "op" => op = Some(cursor.value()?),
                 "scheme" => scheme = Some(cursor.value()?),
@@ -93,7 +102,9 @@ impl StoredFile {
                 _ => cursor.value::<IgnoredAny>().map(drop)?,
             }
         }
-        let op = op.filter(|_| format.is_some()).ok_or_else(|| cursor.fail("not a vector file: it needs `format` and `op`"))?;
+        let op = op
+            .filter(|_| format.is_some())
+            .ok_or_else(|| cursor.fail("not a vector file: it needs `format` and `op`"))?;
         Ok(Self { path: path.to_owned(), op, scheme })
     }
 
@@ -107,7 +118,9 @@ impl StoredFile {
         Ok(std::iter::from_fn(move || {
             let open = cursor.as_mut()?;
             let next = match open.item::<Line>() {
-                Ok(Some(line)) => line.into_vector(op, &mut edges).map(Some).map_err(|cause| open.fail(cause)),
+                Ok(Some(line)) => {
+                    line.into_vector(op, &mut edges).map(Some).map_err(|cause| open.fail(cause))
+                }
                 Ok(None) => open.finish().map(|()| None),
                 Err(error) => Err(error),
             };
@@ -125,7 +138,9 @@ impl Line {
         let flag = self.flags.first().map_or(family::ORDINARY.name, String::as_str);
         let names = || family::ALL.iter().map(|family| family.name);
         let family = family::ALL.into_iter().find(|family| family.name == flag);
-        let family = family.ok_or_else(|| format!("the flag {flag:?} is unknown to this fairvec; {}", suggest(flag, names())))?;
+        let family = family.ok_or_else(|| {
+            format!("the flag {flag:?} is unknown to this fairvec; {}", suggest(flag, names()))
+        })?;
         let edge = (family != &family::ORDINARY).then(|| {
             let edge = Edge::new(family, &self.note, self.reach.unwrap_or(Reach::Typed));
             if edges.len() > 10_000 {
@@ -155,7 +170,8 @@ impl Cursor {
     fn open(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         let mut file = BufReader::new(File::open(path).with_context(|| format!("cannot read {name}"))?);
-        if file.fill_buf().with_context(|| format!("cannot read {name}"))?.starts_with("\u{feff}".as_bytes()) {
+        if file.fill_buf().with_context(|| format!("cannot read {name}"))?.starts_with("\u{feff}".as_bytes())
+        {
             file.consume(3);
         }
         Ok(Self { name, file, buffer: Vec::new(), at: 0, lines_before: 0, openers: *b"{[" })
@@ -175,7 +191,8 @@ impl Cursor {
         self.buffer.drain(..std::mem::take(&mut self.at));
         ensure!(self.buffer.len() <= MAX_VALUE_LEN, self.fail("a value is larger than 16 MiB, the limit"));
         let wanted = CHUNK.max(self.buffer.len() as u64);
-        Ok(self.file.by_ref().take(wanted).read_to_end(&mut self.buffer).map_err(|error| self.fail(error))? > 0)
+        Ok(self.file.by_ref().take(wanted).read_to_end(&mut self.buffer).map_err(|error| self.fail(error))?
+            > 0)
     }
 
     fn peek(&mut self) -> Result<Option<u8>> {

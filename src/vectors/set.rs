@@ -51,7 +51,9 @@ impl Recipe {
         let len = (self.random - number * PART).min(PART);
         // A scheme is checked to define most rounds, so the bound is only against an endless loop.
         let rounds = (0..PART * 1000).map(move |_| ordinary_inputs(&op.rule, &mut dice));
-        rounds.filter_map(|input| Vector::new(&op.rule, input, Vec::new(), None)).take(len.try_into().unwrap_or(0))
+        rounds
+            .filter_map(|input| Vector::new(&op.rule, input, Vec::new(), None))
+            .take(len.try_into().unwrap_or(0))
     }
 
     /// All the ordinary vectors of an op.

@@ -25,9 +25,11 @@ const PARTS_AT_ONCE: u64 = 16;
 pub fn write_dir(ops: &[&Op], recipe: &Recipe, dir: &Path, progress: &(dyn Fn(u64) + Sync)) -> Result<u64> {
     // Files of other ops that an earlier run wrote here stay listed.
     let manifest = dir.join(MANIFEST);
-    let earlier = std::fs::read(&manifest).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
-    let mut files: BTreeMap<String, Value> =
-        earlier.and_then(|mut earlier| serde_json::from_value(earlier.get_mut("files")?.take()).ok()).unwrap_or_default();
+    let earlier =
+        std::fs::read(&manifest).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
+    let mut files: BTreeMap<String, Value> = earlier
+        .and_then(|mut earlier| serde_json::from_value(earlier.get_mut("files")?.take()).ok())
+        .unwrap_or_default();
     files.retain(|name, _| dir.join(name).is_file());
 
     let mut total = 0;
@@ -51,13 +53,20 @@ fn header(op: &Op, recipe: &Recipe, edges: &[Vector]) -> Vec<u8> {
         flags.insert(family.name.into(), format!("{} (clause {}).", family.about, family.clause).into());
     }
     for (flag, about) in [
-        (MAY_REFUSE, "A verifier may refuse this input, which counts as skipped. A wrong answer diverges (clause 1.1)."),
-        (FORGED, "Where a hash comes out as `real`, use `digest`. If you cannot, skip this vector (clause 7.5)."),
+        (
+            MAY_REFUSE,
+            "A verifier may refuse this input, which counts as skipped. A wrong answer diverges (clause 1.1).",
+        ),
+        (
+            FORGED,
+            "Where a hash comes out as `real`, use `digest`. If you cannot, skip this vector (clause 7.5).",
+        ),
     ] {
         flags.extend(is_used(flag).then(|| (flag.into(), about.into())));
     }
     let inputs: Vec<_> = op.rule.params.iter().map(|param| &param.name).collect();
-    let mut fields = vec![("format", json!(VECTOR_FORMAT)), ("op", json!(op.name)), ("inputs", json!(inputs))];
+    let mut fields =
+        vec![("format", json!(VECTOR_FORMAT)), ("op", json!(op.name)), ("inputs", json!(inputs))];
     fields.extend([("seed", json!(recipe.seed)), ("random", json!(recipe.random)), ("flags", flags.into())]);
     fields.extend(op.scheme.as_ref().map(|text| ("scheme", json!(text))));
 
@@ -82,7 +91,12 @@ fn lines(op: &Op, vectors: impl Iterator<Item = Vector>) -> (Vec<u8>, u64) {
     (out, count)
 }
 
-fn write_op(op: &Op, recipe: &Recipe, file: &mut (impl Write + Send), progress: &(dyn Fn(u64) + Sync)) -> Result<(u64, String)> {
+fn write_op(
+    op: &Op,
+    recipe: &Recipe,
+    file: &mut (impl Write + Send),
+    progress: &(dyn Fn(u64) + Sync),
+) -> Result<(u64, String)> {
     let edges = recipe.edges(op);
     let header = header(op, recipe, &edges);
     let (sender, receiver) = mpsc::sync_channel::<Vec<(Vec<u8>, u64)>>(1);

@@ -59,7 +59,10 @@ impl<I: Whole> Fraction<I> {
     }
 
     fn to_precision(&self, digits: u8) -> Option<Self> {
-        let size = Self(if self.0.is_negative() { self.clone().negated()?.0 } else { self.0.clone() }, self.1.clone());
+        let size = Self(
+            if self.0.is_negative() { self.clone().negated()?.0 } else { self.0.clone() },
+            self.1.clone(),
+        );
         let exponent: i32 = format!("{:e}", size.double()).split_once('e')?.1.parse().ok()?;
         let shift = i32::from(digits) - 1 - exponent;
         let kept = Self::of(size.scaled(10, shift)?.rounded(Rounding::HalfUp)?).scaled(10, -shift)?;
@@ -131,7 +134,9 @@ impl<I: Whole> Calculator for Fractions<I> {
             Binary::Subtract => Fraction(left()?.checked_sub(&right()?)?, both()?),
             Binary::Multiply => Fraction(times(&a.0, &b.0)?, both()?),
             Binary::Divide | Binary::Remainder if b.0.is_zero() => return None,
-            Binary::Divide if b.0.is_negative() => Fraction(left()?, I::zero().checked_sub(&right()?)?).negated()?,
+            Binary::Divide if b.0.is_negative() => {
+                Fraction(left()?, I::zero().checked_sub(&right()?)?).negated()?
+            }
             Binary::Divide => Fraction(left()?, right()?),
             Binary::Remainder if (-I::one()) == right()? => Fraction::of(I::zero()),
             Binary::Remainder => Fraction(left()? % right()?, both()?),

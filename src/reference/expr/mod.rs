@@ -157,7 +157,9 @@ impl Expr {
     pub fn rewrite(&self, replace: &mut dyn FnMut(&Self) -> Option<Self>) -> Self {
         replace(self).unwrap_or_else(|| match self {
             Self::Unary(op, operand) => operand.rewrite(replace).unary(*op),
-            Self::Binary(op, pair) => Self::Binary(*op, Box::new(pair.each_ref().map(|e| e.rewrite(replace)))),
+            Self::Binary(op, pair) => {
+                Self::Binary(*op, Box::new(pair.each_ref().map(|e| e.rewrite(replace))))
+            }
             Self::Fused(three) => Self::Fused(Box::new(three.each_ref().map(|e| e.rewrite(replace)))),
             leaf => leaf.clone(),
         })

@@ -27,7 +27,8 @@ impl Expr {
     pub fn parse(text: &str, resolve: &dyn Fn(&str) -> Result<Self, String>) -> Parsed<Self> {
         let mut parser = Parser { text, at: 0, resolve };
         if text.len() > MAX_EXPRESSION_LEN {
-            return parser.fail(0..text.len(), format!("an expression has {MAX_EXPRESSION_LEN} bytes at most"));
+            return parser
+                .fail(0..text.len(), format!("an expression has {MAX_EXPRESSION_LEN} bytes at most"));
         }
         let expr = parser.sum()?;
         if parser.peek().is_empty() { Ok(expr) } else { parser.expected("an operator (+ - * / %)") }
@@ -44,7 +45,8 @@ impl Expr {
 }
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"[0-9][0-9_]*(\.[0-9]+)?([eE][+-]?[0-9]+)?|[A-Za-z_][A-Za-z0-9_.]*|\*\*|[^ \t\r\n]").expect("a valid pattern")
+    Regex::new(r"[0-9][0-9_]*(\.[0-9]+)?([eE][+-]?[0-9]+)?|[A-Za-z_][A-Za-z0-9_.]*|\*\*|[^ \t\r\n]")
+        .expect("a valid pattern")
 });
 
 fn is_name(token: &str) -> bool {
@@ -81,7 +83,9 @@ impl<'a> Parser<'a> {
     fn expected<T>(&self, what: &str) -> Parsed<T> {
         match self.peek() {
             "^" | "**" => self.fail(self.span(), "a power is a constant of two whole numbers, such as 2^52"),
-            "," => self.fail(self.span(), format!("expected {what}; numbers are written like 1000000 or 0.99")),
+            "," => {
+                self.fail(self.span(), format!("expected {what}; numbers are written like 1000000 or 0.99"))
+            }
             _ => self.fail(self.span(), format!("expected {what}")),
         }
     }
@@ -153,7 +157,10 @@ impl<'a> Parser<'a> {
         let mut value = decimal(&token.replace('_', ""));
         if self.take("^") || self.take("**") {
             let (Ok(base), Ok(exponent)) = (token.parse::<i128>(), self.peek().parse()) else {
-                return self.fail(start..self.span().end, "a power is a constant of two whole numbers, such as 2^52");
+                return self.fail(
+                    start..self.span().end,
+                    "a power is a constant of two whole numbers, such as 2^52",
+                );
             };
             self.take(self.peek());
             value = base.checked_pow(exponent).map(Ratio::from);

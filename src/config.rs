@@ -1,0 +1,169 @@
+//! `fairvec.toml`: the checks of a whole project, and its gate.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::document::{Checked, MAX_DOCUMENT_LEN, Node, Value, read_text};
+use crate::gate::Gate;
+use crate::reference::MAX_SAFE_INTEGER;
+use crate::scheme::{Library, Pattern};
+use crate::verifier::Check;
+
+/// The name of the file that a bare `fairvec run` reads.
+pub const CONFIG_NAME: &str = "fairvec.toml";
+const FORMAT: i64 = 1;
+
+const KEYS: [&str; 12] = [
+    "format", "schemes", "finds", "random", "seed", "timeout", "jobs", "strict", "require", "tolerate",
+    "baseline", "check",
+];
+const CHECK_KEYS: [&str; 14] = [
+    "op", "js", "py", "jvm", "python", "command", "args", "stdin", "set", "pattern", "field", "unit", "base",
+    "sorted",
+];
+
+/// The contents of a config. Its paths are made relative to the working directory.
+#[derive(Clone, Debug, Default)]
+#[expect(missing_docs, reason = "each is the option of `run` of the same name")]
+pub struct Config {
+    pub schemes: Vec<PathBuf>,
+    pub finds: Vec<PathBuf>,
+    pub random: Option<u64>,
+    pub seed: Option<String>,
+    pub timeout: Option<f64>,
+    pub jobs: Option<u16>,
+    pub gate: Gate,
+    pub checks: Vec<Check>,
+}
+
+/// One text, or a list of them.
+fn texts(table: &Node, key: &str) -> Checked<Vec<String>> {
+    match table.get(key) {
+        None => Ok(Vec::new()),
+        Some(Node { value: Value::Text(text), .. }) => Ok(vec![text.clone()]),
+        Some(list) => list.list(|item| item.text().map(str::to_owned)),
+    }
+}
+
+fn text(table: &Node, key: &str) -> Checked<Option<String>> {
+    table.optional(key, |node| node.text().map(str::to_owned))
+}
+
+impl Config {
+    /// Reads a config, and adds its schemes to the library.
+    pub fn read(path: &Path, library: &mut Library) -> Result<Self> {
+        let (source, dir) = (read_text(path, MAX_DOCUMENT_LEN)?, path.parent().unwrap_or(Path::new("")));
+        let shown = |mistake: crate::document::Mistake| mistake.render(&path.display().to_string(), &source);
+        let root = Node::parse(&source, FORMAT).map_err(shown)?;
+        let mut config = Self::settings(&root, dir).map_err(shown)?;
+        config.schemes.iter().try_for_each(|scheme| library.load(scheme))?;
+        let checks = match root.get("check") {
+            Some(checks @ Node { value: Value::List(_), .. }) => {
+                checks.list(|node| check(node, dir, library))
+            }
+            Some(other) => other.fail_key("each check has a heading in double brackets: [[check]]"),
+            None => Ok(Vec::new()),
+        };
+        config.checks = checks.map_err(shown)?;
+        Ok(config)
+    }
+
+    fn settings(root: &Node, dir: &Path) -> Checked<Self> {
+        let paths = |key| Ok(texts(root.only(&KEYS)?, key)?.iter().map(|path| dir.join(path)).collect());
+        let tolerate = root.optional("tolerate", |node| {
+            let text =
+                node.text().map(str::to_owned).or_else(|_| node.number().map(|share| share.to_string()))?;
+            text.parse().or_else(|right: &str| node.fail(right))
+        })?;
+        let timeout = root.optional("timeout", |node| {
+            seconds(&node.number()?.to_string()).or_else(|right| node.fail(right))
+        })?;
+        let baseline = text(root, "baseline")?.map(|path| dir.join(path));
+        Ok(Self {
+            schemes: paths("schemes")?,
+            finds: paths("finds")?,
+            random: root.optional("random", |node| node.integer(0..=MAX_SAFE_INTEGER))?,
+            seed: text(root, "seed")?,
+            timeout,
+            jobs: root.optional("jobs", |node| node.integer(1..=256))?,
+            gate: Gate { strict: root.flag("strict")?, require: texts(root, "require")?, tolerate, baseline },
+            checks: Vec::new(),
+        })
+    }
+
+    /// The text of a config with these schemes and checks.
+    pub fn text(schemes: &[PathBuf], checks: &[Check]) -> String {
+        let mut text = format!("format = {FORMAT}\n");
+        if !schemes.is_empty() {
+            let paths: Vec<String> = schemes.iter().map(|path| path.display().to_string()).collect();
+            text += &format!("schemes = {}\n", toml::Value::from(paths));
+        }
+        for check in checks {
+            let ops = if let [only] = &check.ops[..] {
+                only.as_str().into()
+            } else {
+                toml::Value::from(check.ops.clone())
+            };
+            let options = [("op", ops)].into_iter().chain(check.options());
+            text += &format!(
+                "\n[[check]]\n{}",
+                options.map(|(key, value)| format!("{key} = {value}\n")).collect::<String>()
+            );
+        }
+        text
+    }
+}
+
+/// Reads a timeout.
+pub fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|seconds| (0.001..=1e6).contains(seconds))
+        .ok_or("expected seconds, from 0.001 to 1000000")
+}
+
+fn check(node: &Node, dir: &Path, library: &Library) -> Checked<Check> {
+    let pin = |(name, value): (&String, &Node)| {
+        Ok(format!(
+            "{name}={}",
+            value.text().map(str::to_owned).or_else(|_| value.answer().map(|value| value.to_string()))?
+        ))
+    };
+    let command = node.only(&CHECK_KEYS)?.optional("command", |command| match &command.value {
+        Value::Text(_) => command
+            .fail("no shell is involved, so a command is a list of words: [\"node\", \"verifier.mjs\"]"),
+        _ => texts(node, "command"),
+    })?;
+    let check = Check {
+        ops: texts(node, "op")?,
+        js: text(node, "js")?,
+        py: text(node, "py")?,
+        jvm: text(node, "jvm")?,
+        python: text(node, "python")?,
+        args: text(node, "args")?,
+        stdin: text(node, "stdin")?,
+        set: match node.get("set").map(Node::entries) {
+            Some(Ok(entries)) => entries.iter().map(pin).collect::<Checked<_>>()?,
+            _ => texts(node, "set")?,
+        },
+        pattern: text(node, "pattern")?,
+        field: text(node, "field")?,
+        unit: node.optional("unit", Node::number)?,
+        base: node.optional("base", |base| base.integer(-1000..=1000))?,
+        sorted: node.flag("sorted")?,
+        command: command.unwrap_or_default(),
+        dir: dir.to_owned(),
+    };
+    if !check.speaks_protocol(library) {
+        node.need("op")?;
+    }
+    // What `run` would refuse is refused here, where the line is known.
+    let usable = check.validate(library).and_then(|()| {
+        let patterns = Pattern::all(&check.ops)?;
+        let mut ops =
+            library.ops().iter().filter(|op| !patterns.is_empty() && Pattern::chooses(&patterns, &op.name));
+        ops.try_for_each(|op| check.subject(op, library).map(drop))
+    });
+    usable.map(|()| check).or_else(|error| node.fail(format!("{error:#}")))
+}

@@ -1,0 +1,151 @@
+//! Finds the faults, alone or in pairs, with which the reference gives just what a verifier gave.
+
+use rayon::prelude::*;
+
+use crate::check::Observation;
+use crate::faults::Fault;
+use crate::reference::{Answer, Outcome, Rule, Stop};
+use crate::report::Got;
+
+/// With fewer answers than this, too many faults would fit by chance.
+const LEAST_EVIDENCE: usize = 16;
+
+/// One or two faults, by their places in the catalogue.
+pub(super) type Fit = Vec<usize>;
+
+/// How a faulty rule's outcome bears on what was seen.
+#[derive(Clone, Copy, PartialEq)]
+enum Bearing {
+    Predicts,
+    /// The fault leaves this outcome open.
+    Allows,
+    Contradicts,
+}
+
+fn is_alike(predicted: &Answer, got: &Answer) -> bool {
+    match (predicted, got) {
+        (Answer::List(predicted), Answer::List(got)) => {
+            predicted.len() == got.len()
+                && predicted.iter().zip(got).all(|(predicted, got)| is_alike(predicted, got))
+        }
+        (Answer::Null, Answer::Text(text)) => {
+            ["NaN", "nan", "undefined", "null", "None"].contains(&text.as_str())
+        }
+        // Languages write the same large double with different digits.
+        (Answer::Text(predicted), Answer::Text(got)) if predicted != got => {
+            let double =
+                |text: &str| text.parse::<f64>().ok().filter(|double| double.abs() >= 2_f64.powi(53));
+            double(predicted).is_some_and(|double_predicted| {
+                format!("{double_predicted:.0}") == *predicted && double(got) == Some(double_predicted)
+            })
+        }
+        // A remainder of -0 is 0 in every language with integers, and in JSON.stringify.
+        (Answer::Number(predicted), Answer::Number(got)) => {
+            predicted.to_bits() == got.to_bits() || predicted == got && predicted.is_sign_negative()
+        }
+        _ => predicted == got,
+    }
+}
+
+fn bearing(outcome: &Outcome, seen: &Observation) -> Bearing {
+    let agrees = match (outcome, &seen.wrong) {
+        (Err(Stop::Undefined(_)), _) => return Bearing::Allows,
+        (Ok(predicted), None) => {
+            seen.vector.expected.as_ref().is_some_and(|right| is_alike(predicted, right))
+        }
+        (Err(Stop::Refused(_)), None) => seen.vector.expected.is_none(),
+        (Ok(predicted), Some(Got::Answer(got))) => {
+            is_alike(predicted, got) && seen.vector.is_failed_by(outcome)
+        }
+        (Ok(Answer::Null), Some(Got::Malformed(_))) => true,
+        (Err(Stop::Refused(_)), Some(Got::Refusal(_) | Got::Crash(_))) => seen.vector.expected.is_some(),
+        _ => false,
+    };
+    if agrees { Bearing::Predicts } else { Bearing::Contradicts }
+}
+
+fn outcome(rule: &Rule, seen: &Observation) -> Outcome {
+    rule.run(&seen.vector.input, &seen.vector.forged)
+}
+
+/// How many outcomes a rule leaves open, if it contradicts none and truly predicts the failures.
+fn looseness(rule: &Rule, evidence: &[&Observation]) -> Option<usize> {
+    let (mut open, mut open_failures, mut predicted) = (0, 0, 0);
+    for seen in evidence {
+        // That a refusal is missing is a prediction, whatever comes in its place.
+        let lacks_refusal =
+            seen.vector.expected.is_none() && seen.wrong.as_ref().is_some_and(|got| !got.is_breakdown());
+        match (bearing(&outcome(rule, seen), seen), seen.wrong.is_some()) {
+            (Bearing::Contradicts, _) => return None,
+            (Bearing::Allows, true) if lacks_refusal => (open, predicted) = (open + 1, predicted + 1),
+            (Bearing::Allows, fails) => {
+                (open, open_failures) = (open + 1, open_failures + usize::from(fails))
+            }
+            (Bearing::Predicts, fails) => predicted += usize::from(fails),
+        }
+    }
+    (predicted > 0 && predicted * 2 >= open_failures).then_some(open)
+}
+
+/// The tightest of the fits.
+fn tightest(fits: Vec<(usize, Fit)>) -> Vec<Fit> {
+    let least = fits.iter().map(|(open, _)| *open).min();
+    fits.into_iter().filter(|(open, _)| Some(*open) == least).map(|(_, fit)| fit).collect()
+}
+
+/// The rule with the faults of a fit.
+pub(super) fn rule_of(rule: &Rule, faults: &[Fault], fit: &[usize]) -> Rule {
+    fit.iter().fold(rule.clone(), |rule, &at| faults[at].apply(&rule))
+}
+
+/// Every single fault that fits, or if there is none, every pair. `confirm` has the last word on each.
+pub(super) fn fits(
+    rule: &Rule,
+    faults: &[Fault],
+    observations: &[&Observation],
+    confirm: &(dyn Fn(Vec<Fit>) -> Vec<Fit> + Sync),
+) -> Vec<Fit> {
+    // Failures rule out most faults at once, so they come first, the ordinary and the short before the rest.
+    let mut evidence = observations.to_vec();
+    evidence.sort_by_cached_key(|seen| {
+        (seen.wrong.is_none(), seen.vector.edge.is_some(), seen.vector.complexity())
+    });
+    let failures = evidence.iter().take_while(|seen| seen.wrong.is_some()).count();
+    if evidence.len() < LEAST_EVIDENCE || failures == 0 {
+        return Vec::new();
+    }
+    // A few failures from all over, and a few passes, rule out most of the rest.
+    for (to, from) in (3..).zip((1..12).map(|nth| nth * failures / 12).chain(failures..failures + 4)) {
+        evidence.swap(to, from.min(observations.len() - 1));
+    }
+    let singles: Vec<Rule> = faults.iter().map(|fault| fault.apply(rule)).collect();
+    let fit = |rule: &Rule, fit: Fit| Some((looseness(rule, &evidence)?, fit));
+    let found = confirm(tightest(
+        singles.par_iter().enumerate().filter_map(|(at, rule)| fit(rule, vec![at])).collect(),
+    ));
+    if !found.is_empty() {
+        return found;
+    }
+
+    // On a failure, one of a pair must change the outcome. On an ordinary one, a fault that changes nothing
+    // by itself will hardly matter beside another, so either both act or one explains it.
+    let witnesses = &evidence[..failures.min(3)];
+    let acts = |rule: &Rule| witnesses.iter().any(|seen| outcome(rule, seen).ok() != seen.vector.expected);
+    let explains = |rule: &Rule| {
+        witnesses.iter().any(|seen| bearing(&outcome(rule, seen), seen) != Bearing::Contradicts)
+    };
+    let roles: Vec<(bool, bool)> = singles.iter().map(|rule| (acts(rule), explains(rule))).collect();
+    let are_ordinary = witnesses.len() == 3 && witnesses.iter().all(|seen| seen.vector.edge.is_none());
+    let may_fit = |a: usize, b: usize| {
+        let ((a_acts, a_explains), (b_acts, b_explains)) = (roles[a], roles[b]);
+        faults[a].slot != faults[b].slot
+            && (a_explains || b_explains || if are_ordinary { a_acts && b_acts } else { a_acts || b_acts })
+    };
+    let pairs = (0..faults.len()).into_par_iter().flat_map_iter(|a| {
+        let (singles, fit) = (&singles, &fit);
+        (a + 1..faults.len())
+            .filter(move |&b| may_fit(a, b))
+            .filter_map(move |b| fit(&faults[b].apply(&singles[a]), vec![a, b]))
+    });
+    confirm(tightest(pairs.collect()))
+}

@@ -1,0 +1,178 @@
+//! With no cause to name: what the failing vectors share that the passing ones lack.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::check::Observation;
+use crate::explain::{Step, Trace};
+use crate::output::visible;
+use crate::reference::{Answer, Input, Rule};
+use crate::report::Got;
+use crate::vectors::grouped;
+
+/// About this many of the failing and of the passing vectors are looked at.
+const SAMPLE: usize = 1500;
+
+/// What can be said of one vector.
+#[derive(Default)]
+struct Traits {
+    facts: BTreeSet<String>,
+    measures: BTreeMap<String, f64>,
+}
+
+#[expect(clippy::cast_precision_loss, reason = "measures are only compared and shown")]
+fn traits(rule: &Rule, seen: &Observation) -> Traits {
+    let (Traits { mut facts, mut measures }, vector) = (Traits::default(), &seen.vector);
+    let mut measure = |name: String, value: i128| measures.insert(name, value as f64);
+    for (param, input) in rule.params.iter().zip(&vector.input) {
+        let name = &param.name;
+        match (input, input.integer().filter(|_| !param.kind.is_seed())) {
+            (_, Some(value)) => {
+                measure(name.clone(), value);
+                let remainders = (2..=16).chain([17, 97, 100, 256, 1000]);
+                facts.extend(
+                    remainders.map(|by| format!("{name} leaves {} when divided by {by}", value % by)),
+                );
+            }
+            (Input::Text(text), _) => {
+                measure(format!("the length of {name}"), text.chars().count() as i128);
+                facts.extend(
+                    text.chars().map(|c| format!("{name} has \"{}\" in it", visible(&c.to_string()))),
+                );
+                facts.extend(
+                    text.chars()
+                        .take(1)
+                        .map(|c| format!("{name} starts with \"{}\"", visible(&c.to_string()))),
+                );
+                let kinds: [(&str, fn(char) -> bool); 4] = [
+                    ("a character that is not ASCII", |c| !c.is_ascii()),
+                    ("a character past U+FFFF", |c| c.len_utf16() == 2),
+                    ("white space", char::is_whitespace),
+                    ("a character that is no letter or digit", |c| !c.is_alphanumeric()),
+                ];
+                facts.extend(
+                    kinds
+                        .iter()
+                        .filter(|(_, test)| text.contains(*test))
+                        .map(|(kind, _)| format!("{name} has {kind}")),
+                );
+            }
+            (Input::List(items), _) => {
+                measure(format!("the length of {name}"), items.len() as i128);
+                items.iter().max().and_then(|&most| measure(format!("the greatest of {name}"), most.into()));
+                facts.extend(items.iter().take(16).map(|item| format!("{name} has {item} in it")));
+            }
+            (Input::Integer(_), None) => {}
+        }
+    }
+    let steps = Trace::of(rule, &vector.input, &vector.forged).steps;
+    let words = || {
+        steps
+            .iter()
+            .filter_map(|step| if let Step::Word(spot, word) = step { Some((spot, *word)) } else { None })
+    };
+    if let Some((_, first)) = words().next() {
+        measure("the first word".into(), first);
+        measure(
+            "the number of rejected words".into(),
+            words().filter(|(spot, word)| spot.limit.is_some_and(|limit| *word >= limit)).count() as i128,
+        );
+    }
+    measure(
+        "the number of blocks".into(),
+        steps.iter().filter(|step| matches!(step, Step::Block(_))).count() as i128,
+    );
+    match &vector.expected {
+        Some(Answer::Number(right)) => drop(measures.insert("the right answer".into(), *right)),
+        Some(_) => {}
+        None => drop(facts.insert("a refusal is due".into())),
+    }
+    facts.insert(format!("the family is {}", vector.family().name));
+    facts.extend(vector.edge.iter().map(|edge| format!("the edge is \"{}\"", edge.note)));
+    Traits { facts, measures }
+}
+
+/// Sentences on what sets the failures apart.
+pub(super) fn shared(rule: &Rule, failing: &[&Observation], passing: &[&Observation]) -> Vec<String> {
+    let sample = |all: &[&Observation]| -> Vec<Traits> {
+        all.iter().step_by(all.len().div_ceil(SAMPLE).max(1)).map(|seen| traits(rule, seen)).collect()
+    };
+    let mut sentences: Vec<String> = offset(failing).into_iter().collect();
+    if passing.iter().all(|seen| seen.vector.expected.is_none()) {
+        sentences.push(
+            "no vector with a result passes, so check that this is the op that the verifier implements"
+                .into(),
+        );
+        return sentences;
+    }
+    let (fails, passes) = (sample(failing), sample(passing));
+    let Some(first) = fails.first() else { return sentences };
+
+    // Each thing that is true of every failure, and which of the passing vectors it is true of too.
+    let mut candidates: Vec<(String, Vec<bool>)> = Vec::new();
+    for name in first.measures.keys() {
+        let Some(values) =
+            fails.iter().map(|fail| fail.measures.get(name).copied()).collect::<Option<Vec<f64>>>()
+        else {
+            continue;
+        };
+        let (least, most) = (
+            values.iter().copied().fold(f64::MAX, f64::min),
+            values.iter().copied().fold(f64::MIN, f64::max),
+        );
+        let mut ranges = vec![
+            (format!("is {least} or more"), least..=f64::MAX),
+            (format!("is {most} or less"), f64::MIN..=most),
+        ];
+        ranges.push((
+            if least < most { format!("is from {least} to {most}") } else { format!("is {least}") },
+            least..=most,
+        ));
+        for (words, range) in ranges {
+            let within = |pass: &Traits| pass.measures.get(name).is_some_and(|value| range.contains(value));
+            candidates.push((format!("{name} {words}"), passes.iter().map(within).collect()));
+        }
+    }
+    for fact in first.facts.iter().filter(|fact| fails.iter().all(|fail| fail.facts.contains(*fact))) {
+        candidates.push((fact.clone(), passes.iter().map(|pass| pass.facts.contains(fact)).collect()));
+    }
+    // One failure has many traits by chance; the edge that it was aimed at is the one that means something.
+    if fails.len() < 3 && failing.iter().any(|seen| seen.vector.edge.is_some()) {
+        candidates.sort_by_key(|(words, _)| !words.starts_with("the edge"));
+    }
+
+    let (mut alike, mut chosen) = (vec![true; passes.len()], Vec::new());
+    let count = |alike: &[bool], has: &[bool]| alike.iter().zip(has).filter(|(a, b)| **a && **b).count();
+    while let Some((words, has)) = candidates.iter().min_by_key(|(_, has)| count(&alike, has)) {
+        if count(&alike, has) * 2 >= count(&alike, &alike) || chosen.len() == 2 {
+            break;
+        }
+        alike.iter_mut().zip(has).for_each(|(alike, has)| *alike &= has);
+        chosen.push(words.as_str());
+    }
+    if !chosen.is_empty() {
+        let others = match count(&alike, &alike) {
+            0 => "in no passing one".to_owned(),
+            some => format!("in {} of {} passing ones", grouped(some), grouped(passes.len())),
+        };
+        sentences.push(format!("in every failing vector, and {others}, {}", chosen.join(" and ")));
+    }
+    sentences
+}
+
+/// What all the wrong answers have in common, if they are off by one amount or are one value.
+fn offset(failing: &[&Observation]) -> Option<String> {
+    let answers: Vec<(&Answer, &Observation)> = failing
+        .iter()
+        .map(|seen| if let Some(Got::Answer(got)) = &seen.wrong { Some((got, *seen)) } else { None })
+        .collect::<Option<_>>()?;
+    let off = |(got, seen): &(&Answer, &Observation)| {
+        Some(got.number()? - seen.vector.expected.as_ref()?.number()?)
+    };
+    let first = answers.first().filter(|_| answers.len() > 1)?;
+    if answers.iter().all(|(got, _)| *got == first.0) {
+        return Some(format!("every wrong answer is {}", crate::output::shortened(&first.0.to_string(), 80)));
+    }
+    off(first)
+        .filter(|by| answers.iter().all(|answer| off(answer) == Some(*by)))
+        .map(|by| format!("every wrong answer is off by {by:+}"))
+}

@@ -1,0 +1,226 @@
+//! The result of a run. One verdict is computed, and each format and the exit code show that one.
+
+mod finding;
+pub mod text;
+
+use std::fmt;
+use std::iter::Sum;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+pub use finding::{Cause, Example, Finding, Got, Standing};
+
+use crate::check::Tally;
+use crate::output::counted;
+use crate::vectors::{family, grouped};
+
+/// The format version of the JSON report.
+const REPORT_FORMAT: u32 = 1;
+
+/// What a run comes to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// All that was checked is right, or is wrong in a way that the gate excuses.
+    Conforms,
+    /// Something is wrong.
+    Diverges,
+    /// Nothing is known to be wrong, but something that was asked for was not checked.
+    Untested,
+}
+
+/// How many vectors came to each end.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Counts {
+    /// Answered rightly.
+    pub passed: u64,
+    /// Answered wrongly, or not at all.
+    pub diverged: u64,
+    /// Not tested.
+    pub skipped: u64,
+}
+
+/// The results of one op of one verifier.
+#[derive(Clone, Debug, Serialize)]
+pub struct OpResult {
+    /// The op.
+    pub op: String,
+    /// The verifier.
+    pub verifier: String,
+    /// All its vectors.
+    pub counts: Counts,
+    /// Those of each family that it has, in the order of [`family::ALL`].
+    pub families: IndexMap<&'static str, Counts>,
+    /// How many were skipped for each reason.
+    pub skips: IndexMap<String, u64>,
+}
+
+/// All that a run found.
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    format: u32,
+    /// The version of fairvec.
+    pub fairvec: &'static str,
+    /// The verdict. It is [`Verdict::Untested`] until [`Report::settle`].
+    pub verdict: Verdict,
+    /// All vectors of all ops.
+    pub counts: Counts,
+    /// The seed of the vectors, unless they were stored.
+    pub seed: Option<String>,
+    /// The SHA-256 of the vectors.
+    pub vectors: String,
+    /// The command that repeats the run.
+    pub command: String,
+    /// What is wrong, the widest reach first.
+    pub findings: Vec<Finding>,
+    /// Why the run cannot vouch for all that was asked.
+    pub untested: Vec<String>,
+    /// What else is worth knowing. None of it changes the verdict.
+    pub notes: Vec<String>,
+    /// Each op.
+    pub ops: Vec<OpResult>,
+}
+
+impl Sum for Counts {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        all.fold(Self::default(), |a, b| Self {
+            passed: a.passed + b.passed,
+            diverged: a.diverged + b.diverged,
+            skipped: a.skipped + b.skipped,
+        })
+    }
+}
+
+impl fmt::Display for Counts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{} passed, {} diverged, {} skipped",
+            grouped(self.passed),
+            grouped(self.diverged),
+            grouped(self.skipped)
+        )
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Conforms => "conforms",
+            Self::Diverges => "diverges",
+            Self::Untested => "untested",
+        })
+    }
+}
+
+impl OpResult {
+    pub(crate) fn new(op: &str, verifier: &str, tally: &Tally) -> Self {
+        let families = family::ALL.iter().map(|family| (family.name, tally.family(family.name)));
+        Self {
+            op: op.to_owned(),
+            verifier: verifier.to_owned(),
+            counts: tally.counts(),
+            families: families.filter(|(_, counts)| *counts != Counts::default()).collect(),
+            skips: tally.skips.clone().into_iter().collect(),
+        }
+    }
+
+    /// The families of which no vector at all was tested.
+    pub fn untested_families(&self) -> impl Iterator<Item = &'static str> {
+        self.families.iter().filter(|(_, counts)| counts.passed + counts.diverged == 0).map(|(name, _)| *name)
+    }
+}
+
+impl Report {
+    pub(crate) fn new(seed: Option<String>) -> Self {
+        Self {
+            format: REPORT_FORMAT,
+            fairvec: env!("CARGO_PKG_VERSION"),
+            verdict: Verdict::Untested,
+            counts: Counts::default(),
+            seed,
+            vectors: String::new(),
+            command: String::new(),
+            findings: Vec::new(),
+            untested: Vec::new(),
+            notes: Vec::new(),
+            ops: Vec::new(),
+        }
+    }
+
+    /// Adds up the counts, ranks the findings and computes the verdict.
+    pub fn settle(&mut self) {
+        self.counts = self.ops.iter().map(|op| op.counts).sum();
+        if self.counts.passed + self.counts.diverged == 0 && self.untested.is_empty() {
+            self.untested.push("no vector was checked: the verifier offers no op".to_owned());
+        }
+        let rank = |finding: &Finding| {
+            (finding.standing != Standing::Fails, finding.reach.map_or(1.0, |reach| reach.weight()))
+        };
+        self.findings.sort_by(|a, b| rank(a).0.cmp(&rank(b).0).then(rank(b).1.total_cmp(&rank(a).1)));
+        // Each divergence belongs to a finding. Were one ever lost, it must not pass for that.
+        let is_accounted_for = self.counts.diverged == 0 || !self.findings.is_empty();
+        self.verdict =
+            if self.findings.iter().any(|finding| finding.standing == Standing::Fails) || !is_accounted_for {
+                Verdict::Diverges
+            } else if self.untested.is_empty() {
+                Verdict::Conforms
+            } else {
+                Verdict::Untested
+            };
+    }
+
+    /// The findings as problems: those with one cause and standing are one, the widest reach first.
+    pub fn problems(&self) -> Vec<Vec<&Finding>> {
+        let mut problems: Vec<Vec<&Finding>> = Vec::new();
+        for finding in &self.findings {
+            let is_same = |other: &Finding| {
+                finding.cause.is_some()
+                    && (other.name(), other.standing, &other.hint)
+                        == (finding.name(), finding.standing, &finding.hint)
+            };
+            match problems.iter_mut().find(|problem| is_same(problem[0])) {
+                Some(problem) => problem.push(finding),
+                None => problems.push(vec![finding]),
+            }
+        }
+        problems
+    }
+
+    /// The verdict in a few words. A pass that rests on excused divergences never says "conforms".
+    pub fn headline(&self) -> String {
+        let problems = self.problems();
+        let failing = problems.iter().filter(|problem| problem[0].standing == Standing::Fails).count();
+        match self.verdict {
+            Verdict::Conforms if !problems.is_empty() => {
+                format!("passes with {}", counted(problems.len(), "known divergence"))
+            }
+            Verdict::Diverges => format!("diverges: {}", counted(failing, "problem")),
+            verdict => verdict.to_string(),
+        }
+    }
+
+    /// What was skipped, a sentence for each reason.
+    pub fn skipped(&self) -> Vec<String> {
+        let mut reasons: IndexMap<&String, (u64, Vec<&str>)> = IndexMap::new();
+        for op in &self.ops {
+            for (why, count) in &op.skips {
+                let (total, ops) = reasons.entry(why).or_default();
+                *total += count;
+                ops.push(&op.op);
+            }
+        }
+        let sentence = |(why, (count, ops)): (&String, (u64, Vec<&str>))| {
+            let ops = if ops.len() > 3 { counted(ops.len(), "op") } else { ops.join(", ") };
+            format!("{} of {ops}: {why}", counted(count, "vector"))
+        };
+        let lost = self.ops.iter().filter(|op| {
+            op.untested_families().next().is_some() && op.counts.passed + op.counts.diverged > 0
+        });
+        let lost = lost.map(|op| {
+            format!("{} went untested on: {}", op.op, op.untested_families().collect::<Vec<_>>().join(", "))
+        });
+        reasons.into_iter().map(sentence).chain(lost).collect()
+    }
+}
