@@ -1,0 +1,19 @@
+//! Tests through the real binary, with real verifiers in real languages. Run them with `tests/run`.
+#![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod command_lines;
+mod config;
+mod diagnosis;
+mod gate;
+mod generate;
+mod hosts;
+mod init;
+mod mine;
+mod packages;
+mod protocol;
+mod reports;
+mod schemas;
+mod schemes;
+mod shapes;
+mod spec;
+mod support;

@@ -1,0 +1,109 @@
+//! Runs the binary in a folder of its own.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const FAIRVEC: &str = env!("CARGO_BIN_EXE_fairvec");
+
+/// The absolute path of a file of this project.
+pub fn repo(path: &str) -> String {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path).display().to_string()
+}
+
+/// The classpath of some Kotlin and Java sources, really compiled, and cached between runs.
+pub fn compiled(sources: &[String]) -> String {
+    let built = Command::new(repo("tests/kotlin-build")).arg(env!("CARGO_TARGET_TMPDIR")).args(sources).output().unwrap();
+    assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
+    String::from_utf8(built.stdout).unwrap().trim().to_owned()
+}
+
+/// An empty folder to work in.
+pub struct Project(TempDir);
+
+/// How a command ended.
+#[derive(Debug)]
+pub struct Ran {
+    pub code: Option<i32>,
+    /// Its stdout, then its stderr.
+    pub text: String,
+    /// The JSON report of [`Project::run`], or null.
+    pub json: Value,
+}
+
+impl Project {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), contents).unwrap();
+        self
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// A program, to be started in this folder.
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.0.path()).env_remove("PYTHONUNBUFFERED");
+        command
+    }
+
+    /// Runs `fairvec ARGS`.
+    pub fn fairvec(&self, args: &[&str]) -> Ran {
+        Ran::of(self.command(FAIRVEC).args(args))
+    }
+
+    /// Runs `fairvec run ARGS`, and reads its JSON report, whose verdict must be that of the exit code.
+    pub fn run(&self, args: &[&str]) -> Ran {
+        let report = TempDir::new().unwrap();
+        let report = report.path().join("report.json");
+        let mut ran = Ran::of(self.command(FAIRVEC).args(["run", "--json"]).arg(&report).args(args));
+        if ran.code != Some(2) {
+            ran.json = serde_json::from_slice(&std::fs::read(report).expect(&ran.text)).unwrap();
+            let verdicts = [("conforms", 0), ("diverges", 1), ("untested", 3)];
+            assert!(verdicts.iter().any(|&(verdict, code)| ran.json["verdict"] == verdict && ran.code == Some(code)), "{}", ran.text);
+        }
+        ran
+    }
+}
+
+impl Ran {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        Self { code: output.status.code(), text, json: Value::Null }
+    }
+
+    #[track_caller]
+    pub fn exits(&self, code: i32) -> &Self {
+        assert_eq!(self.code, Some(code), "{}", self.text);
+        self
+    }
+
+    #[track_caller]
+    pub fn says(&self, text: &str) -> &Self {
+        assert!(self.text.contains(text), "{text:?} is not in:\n{}", self.text);
+        self
+    }
+
+    /// `passed`, `diverged` or `skipped`.
+    pub fn count(&self, which: &str) -> u64 {
+        self.json["counts"][which].as_u64().unwrap()
+    }
+
+    /// The cause of each finding, the widest reach first, with `?` for none.
+    pub fn causes(&self) -> Vec<&str> {
+        self.json["findings"].as_array().unwrap().iter().map(|finding| finding["cause"].as_str().unwrap_or("?")).collect()
+    }
+}
