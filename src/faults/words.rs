@@ -73,7 +73,7 @@ const ROUNDINGS: [Slip; 12] = [
         Ok((i128::from(word) + (1 << lost >> 1)) >> lost << lost)
     }),
     ("one-held-below", "hold a word that rounds up to 1.0 just below it", |word, bits| {
-        Ok(i128::from(word).min((1 << bits) - (1 << (bits - 53))))
+        Ok(i128::from(word).min((1 << bits) - (1 << bits.saturating_sub(53))))
     }),
 ];
 
