@@ -6,9 +6,13 @@ use crate::check::Observation;
 use crate::faults::Fault;
 use crate::reference::{Answer, Outcome, Rule, Stop};
 use crate::report::Got;
+use crate::vectors::Reach;
 
 /// With fewer answers than this, too many faults would fit by chance.
 const LEAST_EVIDENCE: usize = 16;
+
+/// How many rounds of honest play a fault may leave open.
+const MOST_OPEN: usize = 4;
 
 /// One or two faults, by their places in the catalogue.
 pub(super) type Fit = Vec<usize>;
@@ -70,18 +74,25 @@ fn outcome(rule: &Rule, seen: &Observation) -> Outcome {
 
 /// How many outcomes a rule leaves open, if it contradicts none and truly predicts the failures.
 fn looseness(rule: &Rule, evidence: &[&Observation]) -> Option<usize> {
-    let (mut open, mut open_failures, mut predicted) = (0, 0, 0);
+    let (mut open, mut open_ordinary, mut open_failures, mut predicted) = (0, 0, 0, 0);
     for seen in evidence {
+        let bearing = bearing(&outcome(rule, seen), seen);
         // That a refusal is missing is a prediction, whatever comes in its place.
-        let lacks_refusal =
-            seen.vector.expected.is_none() && seen.wrong.as_ref().is_some_and(|got| !got.is_breakdown());
-        match (bearing(&outcome(rule, seen), seen), seen.wrong.is_some()) {
+        let lacks_refusal = seen.vector.expected.is_none() && !seen.wrong.iter().any(Got::is_breakdown);
+        match (bearing, &seen.wrong) {
             (Bearing::Contradicts, _) => return None,
-            (Bearing::Allows, true) if lacks_refusal => (open, predicted) = (open + 1, predicted + 1),
-            (Bearing::Allows, fails) => {
-                (open, open_failures) = (open + 1, open_failures + usize::from(fails))
+            (_, None) => {}
+            (Bearing::Allows, _) if !lacks_refusal => open_failures += 1,
+            _ => predicted += 1,
+        }
+        if bearing == Bearing::Allows {
+            open += 1;
+            open_ordinary +=
+                usize::from(seen.vector.reach() != Reach::Typed && seen.vector.forged.is_empty());
+            // A rule that says nothing of honest rounds would fit any verifier.
+            if open_ordinary > MOST_OPEN {
+                return None;
             }
-            (Bearing::Predicts, fails) => predicted += usize::from(fails),
         }
     }
     (predicted > 0 && predicted * 2 >= open_failures).then_some(open)

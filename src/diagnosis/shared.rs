@@ -7,7 +7,7 @@ use crate::explain::{Step, Trace};
 use crate::output::visible;
 use crate::reference::{Answer, Input, Rule};
 use crate::report::Got;
-use crate::vectors::grouped;
+use crate::vectors::{family, grouped};
 
 /// About this many of the failing and of the passing vectors are looked at.
 const SAMPLE: usize = 1500;
@@ -119,14 +119,14 @@ pub(super) fn shared(rule: &Rule, failing: &[&Observation], passing: &[&Observat
             values.iter().copied().fold(f64::MAX, f64::min),
             values.iter().copied().fold(f64::MIN, f64::max),
         );
-        let mut ranges = vec![
+        let between = if least < most { format!("is from {least} to {most}") } else { format!("is {least}") };
+        let mut ranges = [
             (format!("is {least} or more"), least..=f64::MAX),
             (format!("is {most} or less"), f64::MIN..=most),
+            (between, least..=most),
         ];
-        ranges.push((
-            if least < most { format!("is from {least} to {most}") } else { format!("is {least}") },
-            least..=most,
-        ));
+        // Of equals the first is taken, and one value is plainer than a bound.
+        ranges.rotate_right(usize::from(least >= most));
         for (words, range) in ranges {
             let within = |pass: &Traits| pass.measures.get(name).is_some_and(|value| range.contains(value));
             candidates.push((format!("{name} {words}"), passes.iter().map(within).collect()));
@@ -135,9 +135,9 @@ pub(super) fn shared(rule: &Rule, failing: &[&Observation], passing: &[&Observat
     for fact in first.facts.iter().filter(|fact| fails.iter().all(|fail| fail.facts.contains(*fact))) {
         candidates.push((fact.clone(), passes.iter().map(|pass| pass.facts.contains(fact)).collect()));
     }
-    // One failure has many traits by chance; the edge that it was aimed at is the one that means something.
-    if fails.len() < 3 && failing.iter().any(|seen| seen.vector.edge.is_some()) {
-        candidates.sort_by_key(|(words, _)| !words.starts_with("the edge"));
+    // A failure or two have many traits by chance; the edge that they aim at is the one that means something.
+    if fails.len() < 3 && candidates.iter().any(|(words, _)| words.starts_with("the edge")) {
+        candidates.retain(|(words, _)| words.starts_with("the edge"));
     }
 
     let (mut alike, mut chosen) = (vec![true; passes.len()], Vec::new());
@@ -156,7 +156,22 @@ pub(super) fn shared(rule: &Rule, failing: &[&Observation], passing: &[&Observat
         };
         sentences.push(format!("in every failing vector, and {others}, {}", chosen.join(" and ")));
     }
+    sentences.push(by_family(failing, passing));
     sentences
+}
+
+/// How the failures fall on the families, those that fail most often first.
+fn by_family(failing: &[&Observation], passing: &[&Observation]) -> String {
+    let count =
+        |all: &[&Observation], family| all.iter().filter(|seen| seen.vector.family() == family).count();
+    let counts = family::ALL.map(|family| (family.name, count(failing, family), count(passing, family)));
+    let mut counts: Vec<_> = counts.into_iter().filter(|&(_, failed, _)| failed > 0).collect();
+    counts.sort_by_key(|&(_, failed, passed)| passed * 1000 / (failed + passed));
+    let share = |&(name, failed, passed): &(&str, usize, usize)| {
+        format!("{} of {} {name}", grouped(failed), grouped(failed + passed))
+    };
+    let more = if counts.len() > 4 { ", and others" } else { "" };
+    format!("these fail: {}{more}", counts.iter().take(4).map(share).collect::<Vec<_>>().join(", "))
 }
 
 /// What all the wrong answers have in common, if they are off by one amount or are one value.

@@ -3,7 +3,7 @@
 use super::plan::{Plan, Words};
 use super::sites::{Rank, Site};
 use super::steps::Stairs;
-use super::survey::{Survey, spread};
+use super::survey::{KEPT, Survey, spread};
 use crate::reference::{Map, Rule};
 use crate::vectors::family::{ARITHMETIC_TRAPS, CLAMPS, EXACT_QUOTIENTS, FLOOR_EDGES};
 
@@ -37,27 +37,30 @@ pub(super) fn add(rule: &Rule, site: &Site, survey: Option<&Survey>, plans: &mut
             .mined(is_main),
     );
 
-    // Later draws differ only where the range does, and there a trap or two will do.
-    for trap in survey.traps.iter().filter(|_| is_main || site.range > 0) {
-        let words = if is_main { trap.words.clone() } else { trap.words[..1].to_vec() };
-        if is_main || trap.count <= 4.0 * f64::from(u8::try_from(site.range).unwrap_or(u8::MAX)) {
-            let note = format!("trap for {}", trap.fault);
-            plans.push(plan(
-                &ARITHMETIC_TRAPS,
-                &note,
-                words.iter().map(|&[first, last]| first..=last).collect(),
-            ));
-        }
-        if trap.fault == "doubles-for-exact" && is_main {
-            let beside =
-                words.iter().flat_map(|&[first, last]| [first.checked_sub(1), last.checked_add(1)]).flatten();
-            let beside = beside.filter(|&word| word <= stairs.top).map(|word| word..=word);
-            plans.push(plan(&FLOOR_EDGES, "beside a word that doubles get wrong", beside.collect()));
-        }
-    }
+    let only_word = |word: u64| word..=word;
     if !is_main {
-        return;
+        // Later draws differ only where the range does, and there the faults of a word or two are enough.
+        let rare = survey.traps.iter().filter(|trap| trap.words.iter().all(|[first, last]| first == last));
+        let words: Vec<Words> =
+            rare.filter(|_| site.range > 0).map(|trap| only_word(trap.words[0][0])).collect();
+        return plans.push(plan(&ARITHMETIC_TRAPS, "traps", words));
     }
+    for trap in &survey.traps {
+        let runs = trap.words.iter().map(|&[first, last]| first..=last);
+        plans.push(plan(&ARITHMETIC_TRAPS, &format!("trap for {}", trap.fault), runs.collect()));
+        // Both sides of a run show that it is this fault, and not one with a longer or a shorter run.
+        let beside =
+            |&[first, last]: &[u64; 2]| [first.saturating_sub(1), first, last, last.saturating_add(1)];
+        let runs = trap.words.iter().take(if trap.words.len() > KEPT { usize::MAX } else { 1 });
+        let words = runs.flat_map(beside).filter(|&word| word <= stairs.top);
+        let words = words.filter(|word| !trap.words.contains(&[*word, *word])).map(only_word);
+        plans.push(plan(&FLOOR_EDGES, &format!("beside a trap for {}", trap.fault), words.collect()));
+    }
+    plans.push(plan(
+        &ARITHMETIC_TRAPS,
+        "tells faults apart",
+        survey.telling.iter().copied().map(only_word).collect(),
+    ));
     if !survey.exact.is_empty() {
         plans.push(
             plan(

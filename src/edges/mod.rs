@@ -34,6 +34,7 @@ pub fn plans(op: &Op) -> Vec<Plan> {
         rejections::add(&op.rule, &site, &mut plans);
         curve::add(&op.rule, &site, survey.as_deref(), &mut plans);
     }
+    plans.retain(|plan| !matches!(&plan.shape, Shape::Reads { last, .. } if last.is_empty()));
     plans
 }
 

@@ -7,7 +7,7 @@ use crate::reference::{Rule, top_word};
 use crate::vectors::family::{EXHAUSTED, REJECTED_WINDOWS, THRESHOLDS};
 
 /// Where rejection goes on from block to block, runs on both sides of the caps that people put on retries.
-const LONG_RUNS: [usize; 12] = [19, 20, 31, 32, 49, 50, 63, 64, 99, 100, 127, 128];
+const LONG_RUNS: [usize; 13] = [19, 20, 31, 32, 49, 50, 63, 64, 99, 100, 101, 127, 128];
 
 pub(super) fn add(rule: &Rule, site: &Site, plans: &mut Vec<Plan>) {
     let (Some(read), Some(bits)) = (&rule.read, rule.word_bits()) else { return };
@@ -88,7 +88,7 @@ pub(super) fn add(rule: &Rule, site: &Site, plans: &mut Vec<Plan>) {
             run(),
             words.into_iter().map(only).collect(),
         ));
-        for word in if limit < top { vec![limit, top] } else { vec![] } {
+        for word in [limit, top].into_iter().filter(|_| limit < top && depth > 1) {
             let before = [&run()[1..], &[only(word)]].concat();
             plans.push(plan(
                 &THRESHOLDS,

@@ -213,7 +213,11 @@ fn server_seeds(maker: &mut Maker<'_>, position: usize) {
             [lengths(&mut dice, &[3, 63, 65]), vec![format!("0x{}", &seed[1..])]].concat(),
         );
         vary(&REFUSALS, "no digits", each(&["0x", " "]));
-        vary(&REFUSALS, "more than the seed", each(&["#zz", "#  00", "0x0x#", "0x  #", "#0x", "x#"]));
+        vary(
+            &REFUSALS,
+            "more than the seed",
+            each(&["#zz", "#  00", "0x0x#", "0x  #", "#0x", "x#", "#\nz", "#\n0", "z\n#"]),
+        );
         let bad = ["zz", "1g", "g1", "-1", "+1", " 1", "0x", "1_", "\u{ff11}\u{ff12}", "\u{661}\u{662}"];
         let inside = bad.iter().map(|pair| format!("{}{pair}{}", &seed[..30], &seed[32..]));
         vary(

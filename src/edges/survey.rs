@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +25,7 @@ const ENOUGH: usize = 128;
 /// How many random words sort out the faults that show everywhere.
 const RANDOM: usize = 1024;
 /// How many traps are kept for a fault.
-const KEPT: usize = 6;
+pub(super) const KEPT: usize = 4;
 /// All traps are kept for doubles in place of exact arithmetic, up to this many.
 const KEPT_WHOLE: usize = 400;
 
@@ -42,6 +43,8 @@ pub enum Thoroughness {
 pub struct Survey {
     /// Words whose exact value is a whole number.
     pub exact: Vec<u64>,
+    /// Words on which faults that the traps below leave alike part from each other.
+    pub telling: Vec<u64>,
     /// A trap for each fault that shows on few words.
     pub traps: Vec<Trap>,
 }
@@ -124,6 +127,7 @@ impl Survey {
                 usize::MAX,
             ));
         }
+        let rules: Vec<Rule> = subtle.iter().map(|(_, faulty, _)| faulty.clone()).collect();
         for (nth, (fault, _, shows)) in subtle.into_iter().enumerate() {
             let count = runs.iter().map(|run| run[nth].0).sum();
             let words =
@@ -132,6 +136,8 @@ impl Survey {
         }
 
         traps.retain(|trap| !trap.words.is_empty());
+        let spares: Vec<u64> =
+            traps.iter().flat_map(|trap| spread(&trap.words, 200)).map(|[place, _]| place).collect();
         for trap in &mut traps {
             trap.count = trap.count.round().max(trap.words.len() as f64);
             trap.words.iter_mut().for_each(|run| *run = run.map(|place| stairs.word(place)));
@@ -143,7 +149,9 @@ impl Survey {
                 trap.words = spread(&trap.words, KEPT);
             }
         }
-        Self { exact: exact_words(stairs, site, &smooth), traps }
+        let kept = traps.iter().flat_map(|trap| &trap.words).map(|&[word, _]| stairs.word(word));
+        let telling = telling_words(stairs, &rules, kept.take(1000), &spares);
+        Self { exact: exact_words(stairs, site, &smooth), telling, traps }
     }
 }
 
@@ -178,6 +186,26 @@ fn exact_words(stairs: &Stairs<'_>, site: &super::Site, steps: &BTreeSet<u64>) -
     words.dedup();
     words.retain(is_whole);
     spread(&words, 16)
+}
+
+/// Those of the `spares` that tell apart some rules that agree on all the `kept` places, as words.
+fn telling_words(
+    stairs: &Stairs<'_>,
+    rules: &[Rule],
+    kept: impl Iterator<Item = u64>,
+    spares: &[u64],
+) -> Vec<u64> {
+    let mut classes = vec![0; rules.len()];
+    let mut splits = |place: u64| {
+        let before = classes.iter().max().copied();
+        let mut seen = IndexSet::new();
+        for (class, rule) in classes.iter_mut().zip(rules) {
+            *class = seen.insert_full((*class, stairs.height_by(rule, place).to_bits())).0;
+        }
+        classes.iter().max().copied() > before
+    };
+    kept.for_each(|place| _ = splits(place));
+    spares.iter().filter(|&&place| splits(place)).map(|&place| stairs.word(place)).collect()
 }
 
 /// Every step from `from` up to `end`.

@@ -1,6 +1,6 @@
 //! Ways to get the hash, its key, its message or its counter wrong (clause 2).
 
-use super::{Catalogue, Scope};
+use super::{Catalogue, Row, Scope};
 use crate::reference::{Derive, Endian, Field, Form, Hash, Kind, Part, Rule, Source};
 use crate::scheme::{placeholder, show_template};
 
@@ -17,6 +17,7 @@ const SEPARATORS: [(&str, &str); 10] = [
     ("missing", ""),
 ];
 
+type KeySlip = fn(&mut Vec<u8>, Hash);
 type Level = fn(&mut Rule) -> Option<&mut Derive>;
 const INNER: Level = |rule| rule.inner.as_mut();
 const OUTER: Level =
@@ -35,7 +36,7 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     if outer.key.is_some() {
         let mut group =
             catalogue.group(Scope::Inputs, "2.1", "Use a library's HMAC, and give it the key as it is.");
-        let keys: [(&str, &str, fn(&mut Vec<u8>, Hash)); 4] = [
+        let keys: [Row<KeySlip>; 4] = [
             ("long-key-cut", "cut a key that is longer than the hash's block", |key, hash| {
                 key.truncate(hash.bits() / 4)
             }),
@@ -203,7 +204,7 @@ fn counter(catalogue: &mut Catalogue<'_>, derive: &Derive, form: Form) {
         "2.4",
         "Count blocks one by one from the rule's first, in a wide integer.",
     );
-    let counts: [(&str, &str, fn(u64) -> u64); 7] = [
+    let counts: [Row<fn(u64) -> u64>; 7] = [
         ("starts-late", "start the block counter one too high", |counter| counter + 1),
         ("starts-early", "start the block counter one too low", |counter| counter.wrapping_sub(1)),
         ("stuck", "never advance the block counter", |_| 0),
@@ -219,8 +220,19 @@ fn counter(catalogue: &mut Catalogue<'_>, derive: &Derive, form: Form) {
             rule.slips.counter = Some(slip)
         });
     }
-    if form == Form::Text {
+    if form == Form::Text && derive.message.last() != Some(&Part::Field(Field::Block, form)) {
         return;
+    }
+    if form == Form::Text {
+        let mut group = catalogue.group(Scope::Round, "2.4", "Write the counter in plain decimal.");
+        return group.add("counter-in-hex", "You write the block counter in hex.", |rule| {
+            rule.slips.message = Some(|message| {
+                let digits = message.iter().rev().take_while(|byte| byte.is_ascii_digit());
+                let text = message.split_off(message.len() - digits.count());
+                let counter = str::from_utf8(&text).ok().and_then(|text| text.parse::<u64>().ok());
+                message.extend(counter.map_or(text, |counter| format!("{counter:x}").into()));
+            });
+        });
     }
     let mut group =
         catalogue.group(Scope::Round, "2.4", "Write the counter with the width and byte order of the rule.");

@@ -1,10 +1,10 @@
 //! Ways to turn text into bytes that are not UTF-8 (clause 1.4).
 
-use super::{Catalogue, Scope};
+use super::{Catalogue, Row, Scope};
 use crate::reference::{Form, Part};
 
 /// A name, what the verifier does with text, and the bytes that it gets.
-type Encoding = (&'static str, &'static str, fn(&str) -> Vec<u8>);
+type Encoding = Row<fn(&str) -> Vec<u8>>;
 
 const ENCODINGS: [Encoding; 14] = [
     ("characters-as-bytes", "take the low byte of each character", |text| {

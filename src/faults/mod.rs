@@ -3,14 +3,18 @@
 //! It edits a parameter, changes a value between two stages or replaces a stage, and the faulty rule
 //! runs on the same engine as the right one.
 
+mod arithmetic;
+mod bounds;
 mod collect;
 mod derive;
 mod encodings;
-mod map;
+mod formula;
 mod nonces;
 mod pasted;
+mod pattern;
 mod reach;
 mod read;
+mod rejection;
 mod reorder;
 mod results;
 mod rivals;
@@ -22,8 +26,8 @@ use std::sync::Arc;
 use crate::reference::{Answer, Input, Outcome, Rule, Stop};
 use crate::scheme::{Library, Op};
 
+pub use formula::modulus;
 pub use reach::{Gauge, reach_of};
-pub use read::modulus;
 
 /// One way to get a rule wrong.
 #[derive(Clone)]
@@ -73,12 +77,13 @@ pub fn of(op: &Op) -> Vec<Fault> {
     let mut catalogue = Catalogue { rule: &op.rule, faults: Vec::new() };
     // Faults that replace a whole stage come first, so that a second fault can edit the replacement.
     rivals::add(&mut catalogue, op, Library::built_in().ops());
-    for add in [reorder::add, seeds::add, nonces::add, pasted::add, encodings::add, derive::add] {
-        add(&mut catalogue);
-    }
-    for add in [read::add, words::add, map::add, collect::add, results::add] {
-        add(&mut catalogue);
-    }
+    let inputs = [seeds::add, nonces::add, pasted::add, encodings::add, derive::add];
+    let words = [read::add, rejection::add, words::add];
+    let results = [arithmetic::add, bounds::add, formula::add, collect::add, results::add];
+    [&[reorder::add as fn(&mut Catalogue<'_>)][..], &inputs, &words, &results]
+        .concat()
+        .iter()
+        .for_each(|add| add(&mut catalogue));
     catalogue.faults
 }
 
@@ -173,6 +178,9 @@ impl Group<'_> {
         self.add(name, says, move |rule| rule.slips.results.push(slip.clone()));
     }
 }
+
+/// A row of a table of faults: a name, what the verifier does, and the change that this makes.
+type Row<F> = (&'static str, &'static str, F);
 
 /// What a faulty verifier does when it throws.
 const THROWS: Stop = Stop::Refused("the verifier throws");

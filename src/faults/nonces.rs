@@ -1,10 +1,10 @@
 //! Ways to get a nonce or a game parameter wrong.
 
-use super::{Catalogue, Scope, unless};
+use super::{Catalogue, Row, Scope, unless};
 use crate::reference::{Bounds, Field, Input, Kind, Rule};
 
 /// A name, how the nonce is written, and the writing.
-type Spelling = (&'static str, &'static str, fn(i64) -> String);
+type Spelling = Row<fn(i64) -> String>;
 
 const SPELLINGS: [Spelling; 9] = [
     ("as-float", "as a float (7.0)", |nonce| format!("{nonce}.0")),
@@ -46,7 +46,7 @@ fn grouped(nonce: i64, separator: &str) -> String {
 }
 
 /// A name, what the verifier does, and the nonce that it uses, if it does not throw.
-type Change = (&'static str, &'static str, fn(i64) -> Option<i64>);
+type Change = Row<fn(i64) -> Option<i64>>;
 
 #[expect(
     clippy::cast_possible_truncation,

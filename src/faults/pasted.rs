@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Catalogue, Scope, unless};
+use super::{Catalogue, Row, Scope, unless};
 use crate::reference::{Input, Kind, is_js_space, pasted_digits};
 
 pub(super) fn add(catalogue: &mut Catalogue<'_>) {
@@ -10,7 +10,7 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
 
     let fix = "Trim as JavaScript does: U+FEFF goes, U+0085 and U+001C to U+001F stay.";
     let mut group = catalogue.group(Scope::Inputs, "1.6", fix);
-    let trims: [(&str, &str, fn(char) -> bool); 5] = [
+    let trims: [Row<fn(char) -> bool>; 5] = [
         ("not-trimmed", "do not trim the hex seed", |_| false),
         ("trimmed-ascii", "trim the hex seed as Java does", |c| c <= ' '),
         ("trimmed-unicode", "trim the hex seed as Rust or Go does", char::is_whitespace),
@@ -38,6 +38,15 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     group.text(seeds, "hex-prefix-dropped-anywhere", "You drop 0x wherever it stands in a seed.", |seed| {
         Ok(seed.replace("0x", "").replace("0X", ""))
     });
+    group.text(
+        seeds,
+        "hex-prefix-unanchored",
+        "You drop the first 0x of a seed, wherever it stands.",
+        |seed| {
+            let dropped = seed.to_lowercase().replacen("0x", "", 1);
+            unless(dropped.contains('x'), dropped)
+        },
+    );
     let mut group = catalogue.group(Scope::Inputs, "1.6", "Take hex digits in either case.");
     group.text(seeds, "hex-capitals-refused", "You refuse the hex digits A to F.", |seed| {
         unless(seed.contains(|c| ('A'..='F').contains(&c)), seed.into())
@@ -49,7 +58,12 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
         seeds,
         "hex-stops-quietly",
         "You stop quietly at the first bad pair of digits, as Buffer.from does.",
-        |seed| Ok(good_pairs(seed).into()),
+        |seed| {
+            // It looks only at the low byte of each character.
+            let low_bytes: String =
+                pasted_digits(seed).encode_utf16().map(|unit| char::from(unit.to_le_bytes()[0])).collect();
+            Ok(good_pairs(&low_bytes).into())
+        },
     );
     group.text(seeds, "hex-odd-digit-dropped", "You drop the last digit of a seed of odd length.", |seed| {
         let digits: Vec<char> = pasted_digits(seed).chars().collect();
@@ -81,7 +95,7 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     let checked = catalogue.rule.inputs_where(|kind| matches!(kind, Kind::PastedHex | Kind::CheckedHex));
     let Some(&position) = checked.first() else { return };
     let mut group = catalogue.group(Scope::Inputs, "1.6", "Refuse a seed that is not exactly 32 bytes.");
-    let lengths: [(&str, &str, fn(usize) -> bool); 3] = [
+    let lengths: [Row<fn(usize) -> bool>; 3] = [
         ("length-unchecked", "of any length", |_| true),
         ("long-accepted", "of more than 32 bytes", |digits| digits >= 64),
         ("short-accepted", "of less than 32 bytes", |digits| digits <= 64),
@@ -103,9 +117,8 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     }
 }
 
-/// The whole pairs of hex digits at the start of a pasted seed.
-fn good_pairs(seed: &str) -> &str {
-    let digits = pasted_digits(seed);
+/// The whole pairs of hex digits at the start of some text.
+fn good_pairs(digits: &str) -> &str {
     &digits[..digits.bytes().take_while(u8::is_ascii_hexdigit).count() / 2 * 2]
 }
 

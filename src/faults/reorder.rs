@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use num_traits::{CheckedAdd, CheckedDiv, CheckedMul, CheckedSub};
 
-use super::map::stage;
+use super::formula::stage;
 use super::{Catalogue, Scope};
 use crate::random::Dice;
 use crate::reference::expr::{Arithmetic, Binary, Expr, Vars};
@@ -13,7 +13,7 @@ use crate::reference::{Hash, Input, top_word};
 
 /// A product of more factors than this has too many orders to try.
 const MAX_FACTORS: usize = 5;
-/// The most orders that are kept for each kind of arithmetic, the simplest first.
+/// The most orders that are kept for each kind of arithmetic, the nearest to the rule first.
 const MAX_ORDERS: usize = 24;
 
 /// A factor, and whether it divides.
@@ -23,13 +23,14 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     let rule = catalogue.rule;
     let Some(map) = &rule.map else { return };
     let Some(product) =
-        map.expr.parts().into_iter().find(|part| (3..=MAX_FACTORS).contains(&factors(part, false).len()))
+        map.expr.parts().into_iter().find(|part| (3..=MAX_FACTORS).contains(&factors(part).len()))
     else {
         return;
     };
-    let mut orders = orders(&factors(product, false));
+    let mut orders = orders(&factors(product));
     orders.extend(orders.iter().map(folded).collect::<Vec<_>>());
-    orders.sort_by_cached_key(|order| (order.to_string().len(), order.to_string()));
+    let right = product.to_string();
+    orders.sort_by_cached_key(|order| (strsim::levenshtein(&order.to_string(), &right), order.to_string()));
 
     let mut dice = Dice::new(&["orders"]);
     let words = 0..=top_word(rule.word_bits().unwrap_or(1));
@@ -67,12 +68,12 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     }
 }
 
-fn factors(expr: &Expr, divides: bool) -> Vec<Factor<'_>> {
+/// The factors of a product. A divisor in brackets stays whole, as people leave it.
+fn factors(expr: &Expr) -> Vec<Factor<'_>> {
     match expr {
-        Expr::Binary(op @ (Binary::Multiply | Binary::Divide), pair) => {
-            [factors(&pair[0], divides), factors(&pair[1], divides ^ (*op == Binary::Divide))].concat()
-        }
-        _ => vec![(expr, divides)],
+        Expr::Binary(Binary::Multiply, pair) => [factors(&pair[0]), factors(&pair[1])].concat(),
+        Expr::Binary(Binary::Divide, pair) => [factors(&pair[0]), vec![(&pair[1], true)]].concat(),
+        _ => vec![(expr, false)],
     }
 }
 

@@ -2,11 +2,11 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{ANYTHING, Catalogue, Scope, unless};
+use super::{ANYTHING, Catalogue, Row, Scope, unless};
 use crate::reference::{Kind, is_js_space};
 
 /// A name, what is done to the client seed, and the change.
-type Change = (&'static str, &'static str, fn(&str) -> String);
+type Change = Row<fn(&str) -> String>;
 
 const TRIMS: [Change; 7] = [
     ("trimmed", "trim it, as JavaScript does", |seed| seed.trim_matches(is_js_space).into()),
@@ -137,6 +137,12 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
         "server-seed-zeros-dropped",
         "You drop the leading zeros of the server seed.",
         |seed| Ok(seed.trim_start_matches('0').into()),
+    );
+    group.text(
+        server,
+        "seed-prefix-dropped",
+        "You drop a leading 0x from a seed or salt that is text.",
+        |seed| Ok(seed.strip_prefix("0x").unwrap_or(seed).into()),
     );
     group.text(server, "server-seed-cut-to-64", "You cut the server seed to 64 characters.", |seed| {
         Ok(seed.chars().take(64).collect())

@@ -5,11 +5,11 @@
     reason = "these casts are the faults"
 )]
 
-use super::{Catalogue, Scope, unless};
+use super::{Catalogue, Row, Scope, unless};
 use crate::reference::{Digest, WordSlip};
 
 /// A name, what the verifier does, and the number that it takes a word of some width for.
-type Slip = (&'static str, &'static str, WordSlip);
+type Slip = Row<WordSlip>;
 
 const SIGNS: [Slip; 5] =
     [

@@ -9,6 +9,7 @@ mod read;
 mod set;
 mod write;
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 pub use family::Family;
@@ -113,8 +114,9 @@ impl Vector {
         [&op.name, "/", &digest.to_string()[..16]].concat()
     }
 
-    /// How hard it is on the eye: real seeds before forged digests, then short before long.
-    pub fn complexity(&self) -> (usize, usize) {
-        (self.forged.len(), self.input.iter().map(|input| input.to_string().len()).sum())
+    /// Its rank as an example: real seeds before forged digests, common before rare, short before long.
+    pub fn complexity(&self) -> (usize, Reverse<u64>, usize) {
+        let len = self.input.iter().map(|input| input.to_string().len()).sum();
+        (self.forged.len(), Reverse(self.reach().weight().to_bits()), len)
     }
 }

@@ -1,0 +1,70 @@
+//! Working a formula out in the wrong kind of number (clause 4.2).
+
+use std::sync::Arc;
+
+use super::formula::stage;
+use super::{Catalogue, Scope};
+use crate::reference::expr::{Arithmetic, Binary, Expr, Unary};
+use crate::reference::{Input, Kind};
+
+pub(super) fn add(catalogue: &mut Catalogue<'_>) {
+    let rule = catalogue.rule;
+    let Some(map) = &rule.map else { return };
+    let whole =
+        !map.expr.has(|part| matches!(part, Expr::Constant(constant) if !constant.exact.is_integer()));
+    let exact = map.arithmetic == Arithmetic::Exact;
+    let fix = match exact {
+        true => "Use integers of any size, such as BigInt, and divide last.",
+        false => "Use doubles, in the order of the rule: its roundings are part of it.",
+    };
+    let mut group = catalogue.group(Scope::Curve, "4.2", fix);
+    let mut add = |name, how, other| {
+        group.stage(stage, name, format!("You work the formula out {how}."), move |map| {
+            map.arithmetic = other
+        });
+    };
+    match exact {
+        true => add("doubles-for-exact", "in doubles, where the rule is exact", Arithmetic::Double),
+        false => add("exact-for-doubles", "exactly, where the rule rounds at each step", Arithmetic::Exact),
+    }
+    add("floats-32", "in 32-bit floats", Arithmetic::Single);
+    if exact && whole {
+        add("overflow-at-int64", "in signed 64-bit integers, which overflow", Arithmetic::Integer(Some(64)));
+        add("overflow-at-int32", "in signed 32-bit integers, which overflow", Arithmetic::Integer(Some(32)));
+    }
+
+    let divides = |part: &Expr| matches!(part, Expr::Binary(Binary::Divide, _));
+    if let (true, Expr::Unary(round @ Unary::Round(_), quotient)) = (whole, &*map.expr)
+        && divides(quotient)
+        && !quotient.operands().iter().any(|side| side.has(divides))
+    {
+        let expr = Arc::new(quotient.clone().unary(Unary::Nearest).unary(*round));
+        let says = "You round the exact quotient to a double before you floor it, as Python's `/` does.";
+        group.stage(stage, "quotient-rounded-once", says, move |map| {
+            (map.expr, map.arithmetic) = (expr.clone(), Arithmetic::Exact);
+        });
+    }
+    if !exact && map.expr.has(|part| fused(part).is_some()) {
+        let says = "Your compiler fuses a multiplication and an addition into one rounding.";
+        group.formula("fused-multiply-add", says, None, fused);
+    }
+
+    let amounts = &rule.inputs_where(|kind| *kind == Kind::Amount);
+    let mut group = catalogue.group(Scope::Inputs, "6.2", "Read the amount straight into a big integer.");
+    group.text(amounts, "amount-through-double", "You read the amount as a double.", |amount| {
+        Ok(format!("{:.0}", amount.parse().unwrap_or(f64::NAN)))
+    });
+    group.input(
+        amounts,
+        "amount-over-int64-refused",
+        "You refuse an amount of 2^63 or more.",
+        |amount: &Input| super::unless(amount.integer() > Some(i64::MAX.into()), amount.clone()),
+    );
+}
+
+fn fused(part: &Expr) -> Option<Expr> {
+    let Expr::Binary(op @ (Binary::Add | Binary::Subtract), pair) = part else { return None };
+    let Expr::Binary(Binary::Multiply, product) = &pair[0] else { return None };
+    let addend = if *op == Binary::Add { pair[1].clone() } else { pair[1].clone().unary(Unary::Negate) };
+    Some(Expr::Fused(Box::new([product[0].clone(), product[1].clone(), addend])))
+}

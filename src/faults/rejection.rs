@@ -1,0 +1,121 @@
+//! Ways to reject the wrong words, give up too soon, or fall back wrongly (clauses 3.2 to 3.4).
+
+use std::sync::Arc;
+
+use super::pattern::Pattern;
+use super::read::stage;
+use super::{Catalogue, Scope, modulus};
+use crate::reference::expr::Expr;
+use crate::reference::{Answer, Exhausted, Read};
+
+/// A name, what the verifier does, and its limit where there are `words` in all and the result is taken mod `n`.
+const LIMITS: [[&str; 3]; 7] = [
+    ["limit-inclusive", "accept a word equal to the limit", "limit + 1"],
+    ["limit-one-lower", "reject the last word below the limit", "limit - min(words - limit, 1)"],
+    ["limit-one-range-lower", "set the limit a whole range too low", "limit - n"],
+    ["limit-always-one-lower", "reject the last word below the limit, for a power of two too", "limit - 1"],
+    ["limit-at-most-the-top-word", "reject the highest word for a power of two", "min(limit, words - 1)"],
+    ["power-of-two-never-rejects", "reject nothing for a power of two", "words - words % n"],
+    ["power-of-two-rejects", "reject the top words for a power of two too", "words - 1 - (words - 1) % n"],
+];
+
+pub(super) fn add(catalogue: &mut Catalogue<'_>) {
+    let rule = catalogue.rule;
+    if let (Some(read @ Read { below: Some(below), .. }), Some(bits)) = (&rule.read, rule.word_bits()) {
+        limit(catalogue, below, bits);
+        retries(catalogue, read);
+        fallback(catalogue, read);
+    }
+}
+
+fn limit(catalogue: &mut Catalogue<'_>, right: &Expr, bits: usize) {
+    let (n, words) = (modulus(catalogue.rule), &Expr::constant(1_i128 << bits));
+    // The later rows need a modulus, and one that can be a power of two.
+    let rows = n.map_or(2, |n| if matches!(n, Expr::Constant(_)) { 3 } else { LIMITS.len() });
+    let shown = if let Expr::Constant(limit) = right { format!(" of {limit}") } else { String::new() };
+    let fix = "Keep a word exactly when it is below the rule's limit: compare with `<`.";
+    let mut group = catalogue.group(Scope::Round, "3.2", fix);
+    for [name, does, text] in &LIMITS[..rows] {
+        let wrong = Arc::new(Pattern::new(text).with(&[
+            ("limit", right),
+            ("words", words),
+            ("n", n.unwrap_or(words)),
+        ]));
+        let says = format!("You {does}{}.", if does.ends_with("limit") { &shown } else { "" });
+        group.stage(stage, *name, says, move |read| read.below = Some(wrong.clone()));
+    }
+    let says = "You reject no word, so that low results come up too often.";
+    group.stage(stage, "rejection-missing", says, |read| read.below = None);
+
+    let mut group = catalogue.group(Scope::Round, "3.2", "0 is a word like any other.");
+    group.add("zero-word-rejected", "You pass over a word of 0, as if it were missing.", |rule| {
+        rule.slips.word = Some(|word, bits| Ok(if word == 0 { 1 << bits } else { word.into() }));
+    });
+}
+
+fn retries(catalogue: &mut Catalogue<'_>, read: &Read) {
+    let rule = catalogue.rule;
+    let all = read.tries.or((!rule.is_endless()).then(|| read.words_in(rule.digest_bits())));
+    let counts = all.map_or((1..=17).chain([20, 32, 50, 64, 100, 101, 128]).collect::<Vec<_>>(), |all| {
+        (1..all.min(32)).collect()
+    });
+    let mut group =
+        catalogue.group(Scope::Round, "3.3", "Go on until a word is kept or no whole word is left.");
+    for tries in counts {
+        let (name, says) = match all {
+            Some(all) if tries + 1 == all => {
+                ("last-word-dropped".to_owned(), format!("You never try the last of the {all} words."))
+            }
+            _ => (format!("gives-up-after-{tries}"), format!("You give up after {tries} rejected words.")),
+        };
+        group.stage(stage, name, says, move |read| {
+            read.tries = Some(tries);
+            if read.exhausted == Exhausted::Undefined {
+                read.exhausted = Exhausted::Refuse;
+            }
+        });
+        if tries > 1 {
+            let says =
+                format!("You keep word {tries} whatever it is: your retries stop after {}.", tries - 1);
+            group.stage(stage, format!("retries-only-{}", tries - 1), says, move |read| {
+                (read.tries, read.exhausted) = (Some(tries), Exhausted::Last);
+            });
+        }
+    }
+}
+
+fn fallback(catalogue: &mut Catalogue<'_>, read: &Read) {
+    let mut others = vec![
+        ("throws".to_owned(), "throw".to_owned(), Exhausted::Refuse),
+        (
+            "is-nothing".to_owned(),
+            "return null, undefined or NaN".to_owned(),
+            Exhausted::Result(Answer::Null),
+        ),
+        ("is-the-tail".to_owned(), "use the digits after the last whole word".to_owned(), Exhausted::Tail),
+        ("is-the-last-word".to_owned(), "use the last of them all the same".to_owned(), Exhausted::Last),
+    ];
+    let mut values = vec![("zero", 0.0), ("minus-one", -1.0)];
+    match read.exhausted {
+        Exhausted::Undefined => return,
+        Exhausted::Result(Answer::Number(right)) => values.extend([
+            ("one-lower", right - 1.0),
+            ("one-higher", right + 1.0),
+            ("scaled-twice", right / 100.0),
+            ("not-scaled", right * 100.0),
+            ("scaled-three-times", right / 10_000.0),
+            ("minus-one-scaled", -100.0),
+        ]),
+        _ => {}
+    }
+    let value = |(name, value)| {
+        (format!("is-{name}"), format!("return {value}"), Exhausted::Result(Answer::Number(value)))
+    };
+    others.extend(values.into_iter().map(value));
+    let mut group =
+        catalogue.group(Scope::Round, "3.4", "When every word is rejected, do what the rule says.");
+    for (name, does, other) in others.into_iter().filter(|(.., other)| *other != read.exhausted) {
+        let says = format!("When every word is rejected, you {does}.");
+        group.stage(stage, format!("fallback-{name}"), says, move |read| read.exhausted = other.clone());
+    }
+}
