@@ -1,51 +1,88 @@
 //! Puts the vectors of some ops to one verifier: the real seeds first, and then, where forging takes, the rest.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use fairvec_harness::{Reply, StartError};
 use sha2::{Digest, Sha256};
 
-use super::lock;
 use super::supply::Supply;
 use super::tally::{Judgement, Tally, judge};
+use super::{Progress, Settings, lock};
 use crate::edges::probes;
 use crate::vectors::{Vector, write_ascii};
-use crate::verifier::{Link, Subject};
+use crate::verifier::{Check, Link, Subject};
 
 /// One op of one verifier, being checked.
 pub(super) struct Job<'a> {
+    pub check: &'a Check,
     pub subject: &'a Subject,
     pub supply: Supply<'a>,
     pub tally: Mutex<Tally>,
     /// How many of its vectors are forged.
     forged: AtomicUsize,
-    /// How many probes were sent, and how many came back as forged.
-    probes: [AtomicUsize; 2],
+    probes_sent: AtomicUsize,
+    /// How many probes were answered as their forged digests say.
+    probes_taken: AtomicUsize,
+}
+
+/// What a request is for: the position of its job.
+#[derive(Clone, Copy)]
+enum Purpose {
+    Vector(usize),
+    Probe(usize),
 }
 
 impl<'a> Job<'a> {
-    pub fn new(subject: &'a Subject, supply: Supply<'a>) -> Self {
-        Self {
-            subject,
-            supply,
-            tally: Mutex::default(),
-            forged: AtomicUsize::new(0),
-            probes: Default::default(),
-        }
+    pub fn new(check: &'a Check, subject: &'a Subject, settings: &'a Settings) -> Self {
+        let supply = Supply::new(subject, settings, check.is_command_line(&settings.library));
+        let (tally, forged, probes_sent, probes_taken) = Default::default();
+        Self { check, subject, supply, tally, forged, probes_sent, probes_taken }
+    }
+
+    /// Its vectors with real seeds. All its vectors are counted and added to `digest` on the way.
+    fn real(&self, digest: &Mutex<Sha256>) -> impl Iterator<Item = Vector> + Send {
+        let mut line = Vec::new();
+        self.supply.vectors().filter(move |vector| {
+            line.clear();
+            vector.write_request(&self.subject.op, &mut line);
+            write_ascii(&mut line, &vector.expected);
+            lock(digest).update(&line);
+            if !vector.forged.is_empty() {
+                self.forged.fetch_add(1, Relaxed);
+            }
+            vector.forged.is_empty()
+        })
+    }
+
+    /// Its forged vectors, once [`Job::real`] has counted them.
+    fn forged(&self) -> impl Iterator<Item = Vector> + Send {
+        self.supply.vectors().filter(|vector| !vector.forged.is_empty()).take(self.forged.load(Relaxed))
+    }
+
+    /// Its probes, if it has forged vectors.
+    fn probes(&self) -> Vec<Vector> {
+        let mut probes = if self.forged.load(Relaxed) > 0 { probes(&self.subject.op) } else { Vec::new() };
+        probes
+            .iter_mut()
+            .flat_map(|probe| &mut probe.expected)
+            .for_each(|right| self.subject.reading.order(right));
+        self.probes_sent.store(probes.len(), Relaxed);
+        probes
     }
 
     /// Why its forged vectors cannot be asked, if they cannot (clause 7.5).
     fn unforgeable(&self, link: &Link) -> Option<&'static str> {
-        let [sent, taken] = self.probes.each_ref().map(|count| count.load(Relaxed));
+        let (sent, taken) = (self.probes_sent.load(Relaxed), self.probes_taken.load(Relaxed));
         // A verifier that is wrong on real seeds is wrong on some probes too, and fails either way.
-        let is_faulty = lock(&self.tally).counts().diverged > 0;
+        let is_faulty = lock(&self.tally).counts().diverged > 0 || self.supply.is_repeat();
         match link.greeting() {
             None => Some("forged digests cannot reach a command line"),
             Some(greeting) if !greeting.forged => {
                 Some("the verifier does not take forged digests (clause 7.5)")
             }
-            Some(_) if sent > 0 && (taken == sent || is_faulty && taken * 5 >= sent * 2) => None,
+            Some(_) if sent > 0 && (taken == sent || is_faulty && taken * 3 >= sent) => None,
             Some(_) if fairvec_harness::interrupted() => Some("the run was interrupted"),
             Some(_) => Some("a probe showed that forged digests do not take in this verifier (clause 7.5)"),
         }
@@ -56,60 +93,45 @@ impl<'a> Job<'a> {
 pub(super) fn ask_all(
     link: &mut Link,
     jobs: &[Job<'_>],
-    digest: &mut Sha256,
-    progress: &(dyn Fn(&str) + Sync),
+    digest: &Mutex<Sha256>,
+    progress: Progress<'_>,
 ) -> Result<(), StartError> {
-    let on_reply = |((at, is_probe), vector): ((usize, bool), Vector), reply: Reply<'_>| {
-        let job: &Job<'_> = &jobs[at];
-        match judge(job.subject, &vector, reply) {
-            judgement if is_probe => {
-                drop(job.probes[1].fetch_add(matches!(judgement, Judgement::Passed).into(), Relaxed))
-            }
-            judgement => lock(&job.tally).record(vector, judgement),
+    let on_reply = |(purpose, vector): (Purpose, Vector), reply: Reply<'_>| {
+        let (Purpose::Vector(at) | Purpose::Probe(at)) = purpose;
+        let job = &jobs[at];
+        match (purpose, judge(job.subject, &vector, reply)) {
+            (Purpose::Vector(_), judgement) => lock(&job.tally).record(vector, judgement),
+            (Purpose::Probe(_), Judgement::Passed) => _ = job.probes_taken.fetch_add(1, Relaxed),
+            (Purpose::Probe(_), _) => {}
         }
         progress(&job.subject.op.name);
     };
+    let question = |purpose: Purpose| {
+        // Probes have a budget of their own, since a verifier that they crash has done nothing wrong.
+        let (at, budget) = match purpose {
+            Purpose::Vector(at) => (at, at),
+            Purpose::Probe(at) => (at, jobs.len() + at),
+        };
+        move |vector| (budget, jobs[at].subject, (purpose, vector))
+    };
 
-    let (digest, mut line) = (Mutex::new(digest), Vec::new());
-    let all = jobs
-        .iter()
-        .enumerate()
-        .flat_map(|(at, job)| job.supply.vectors().map(move |vector| (at, job, vector)));
-    let real = all.filter_map(|(at, job, vector)| {
-        line.clear();
-        vector.write_request(&job.subject.op, &mut line);
-        write_ascii(&mut line, &vector.expected);
-        lock(&digest).update(&line);
-        if !vector.forged.is_empty() {
-            job.forged.fetch_add(1, Relaxed);
-        }
-        vector.forged.is_empty().then_some((at, job.subject, ((at, false), vector)))
-    });
-    // Probes have a budget of their own, since a verifier that they crash has done nothing wrong.
     let forges = link.greeting().is_some_and(|greeting| greeting.forged);
-    let probed = jobs.iter().enumerate().filter(|(_, job)| forges && job.forged.load(Relaxed) > 0).flat_map(
-        |(at, job)| {
-            let probes = probes(&job.subject.op);
-            job.probes[0].store(probes.len(), Relaxed);
-            probes.into_iter().map(move |mut probe| {
-                probe.expected.iter_mut().for_each(|expected| job.subject.reading.order(expected));
-                (jobs.len() + at, job.subject, ((at, true), probe))
-            })
-        },
-    );
-    link.ask(real.chain(probed), &on_reply)?;
+    let real = (0..jobs.len()).flat_map(|at| jobs[at].real(digest).map(question(Purpose::Vector(at))));
+    let probed = (0..jobs.len()).filter(|_| forges);
+    let probes = probed.flat_map(|at| jobs[at].probes().into_iter().map(question(Purpose::Probe(at))));
+    link.ask(real.chain(probes), &on_reply)?;
 
-    let reasons: Vec<_> = jobs.iter().map(|job| job.unforgeable(link)).collect();
-    let all = jobs.iter().enumerate().flat_map(|(at, job)| {
-        job.supply
-            .vectors()
-            .filter(|vector| !vector.forged.is_empty())
-            .take(job.forged.load(Relaxed))
-            .map(move |vector| (at, vector))
-    });
-    let forged = all.filter_map(|(at, vector)| match reasons[at] {
-        Some(why) => (on_reply(((at, false), vector), Reply::Skip(why.to_owned())), None).1,
-        None => Some((at, jobs[at].subject, ((at, false), vector))),
-    });
-    link.ask(forged, &on_reply)
+    let mut forgeable = Vec::new();
+    for (at, job) in jobs.iter().enumerate() {
+        match job.unforgeable(link) {
+            Some(why) => job
+                .forged()
+                .for_each(|vector| on_reply((Purpose::Vector(at), vector), Reply::Skip(why.into()))),
+            None => forgeable.push(at),
+        }
+    }
+    link.ask(
+        forgeable.into_iter().flat_map(|at| jobs[at].forged().map(question(Purpose::Vector(at)))),
+        &on_reply,
+    )
 }

@@ -1,6 +1,6 @@
 //! Where the vectors of a run come from, and which of them are asked.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::{Mutex, OnceLock};
 
 use super::{Settings, lock};
@@ -39,12 +39,17 @@ impl<'a> Supply<'a> {
         self.edges.get().filter(|_| self.is_small).map(|(_, left_out)| *left_out)
     }
 
+    /// Whether only some vectors are asked, by their ids, to repeat a failure.
+    pub fn is_repeat(&self) -> bool {
+        !self.settings.only.is_empty()
+    }
+
     /// The vectors, the same each time.
     pub fn vectors(&self) -> impl Iterator<Item = Vector> + Send + '_ {
         let (op, only) = (&self.subject.op, &self.settings.only);
         let all: Box<dyn Iterator<Item = Vector> + Send> = match &self.settings.stored {
             Some(files) => {
-                let keep_error = |error| drop(lock(&self.error).get_or_insert(error).to_string());
+                let keep_error = |error| _ = lock(&self.error).get_or_insert(error);
                 let files = files.iter().filter(|file| file.op == op.name);
                 let read = files.filter_map(move |file| file.vectors(op).map_err(keep_error).ok()).flatten();
                 Box::new(
@@ -96,24 +101,14 @@ fn small_set(subject: &Subject, vectors: &[Vector]) -> BTreeSet<usize> {
         chosen.extend(catching);
     }
     // What room is left goes to each edge in turn, for the bugs that no catalogue has.
-    let mut seen = std::collections::HashMap::new();
-    let mut turn = |at: usize| {
-        *seen
-            .entry(vectors[at].edge.as_ref().map(|edge| &edge.note))
-            .and_modify(|turn| *turn += 1)
-            .or_insert(0)
-    };
-    let mut rest: Vec<(usize, usize)> = chosen
-        .iter()
-        .copied()
-        .chain((0..vectors.len()).filter(|at| !chosen.contains(at)))
-        .map(|at| (turn(at), at))
-        .collect();
-    rest.sort_unstable();
-    for (_, at) in rest {
-        if chosen.len() < SMALL_EDGES {
-            chosen.insert(at);
-        }
-    }
+    let mut turns: HashMap<_, usize> = HashMap::new();
+    let mut queue: Vec<usize> = (0..vectors.len()).collect();
+    queue.sort_by_key(|at| !chosen.contains(at));
+    queue.sort_by_cached_key(|&at| {
+        let note = vectors[at].edge.as_ref().map(|edge| &edge.note);
+        *turns.entry(note).and_modify(|turn| *turn += 1).or_default()
+    });
+    queue.retain(|at| !chosen.contains(at));
+    chosen.extend(queue.into_iter().take(SMALL_EDGES.saturating_sub(chosen.len())));
     chosen
 }

@@ -6,6 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use fairvec_harness::Reply;
 
 use crate::output::shortened;
+use crate::reference::Answer;
 use crate::report::{Counts, Got};
 use crate::vectors::Vector;
 use crate::verifier::Subject;
@@ -16,6 +17,12 @@ const KEPT_ORDINARY: usize = 1024;
 const KEPT_EDGES: usize = 20_000;
 /// How many reasons for skipping are told apart.
 const KEPT_REASONS: usize = 12;
+
+/// How much is kept of what a verifier says.
+const KEPT_TEXT: usize = 600;
+
+const ODD_SEED: &str = "the verifier refuses a seed that is not 64 hex digits, as it may (clause 1.1)";
+const LOCALE: &str = "the command's locale garbles text that is not ASCII; run it under a UTF-8 one";
 
 /// What one vector comes to.
 #[derive(Clone, Debug)]
@@ -84,38 +91,32 @@ pub struct Tally {
 
 /// Compares a reply with what the vector expects.
 pub fn judge(subject: &Subject, vector: &Vector, reply: Reply<'_>) -> Judgement {
-    let short = |text: String| shortened(&text, 1000);
     Judgement::Diverged(match reply {
+        Reply::Result(result) => return judge_result(subject, vector, result),
         Reply::Skip(why) | Reply::Unasked(why) => return Judgement::Skipped(shortened(&why, 200)),
         Reply::Refusal(_) if vector.expected.is_none() => return Judgement::Passed,
-        Reply::Refusal(_) if vector.may_refuse() => {
-            return Judgement::Skipped(
-                "the verifier refuses a seed that is not 64 hex digits, as it may (clause 1.1)".into(),
-            );
-        }
-        Reply::Refusal(why) => Got::Refusal(short(why)),
-        Reply::Malformed(line) => Got::Malformed(short(line)),
+        Reply::Refusal(_) if vector.may_refuse() => return Judgement::Skipped(ODD_SEED.to_owned()),
+        Reply::Refusal(why) => Got::Refusal(shortened(&why, KEPT_TEXT)),
+        Reply::Malformed(line) => Got::Malformed(shortened(&line, KEPT_TEXT)),
         Reply::Crash(how) => Got::Crash(how),
         Reply::Hang(how) => Got::Hang(how),
         Reply::Unanswered(how) => Got::Unanswered(how),
-        Reply::Result(result) => match subject.reading.answer(result, vector.expected.as_ref()) {
-            Ok(answer) if vector.expected.as_ref() == Some(&answer) => return Judgement::Passed,
-            Ok(answer) if subject.blames_locale(vector, &answer) => {
-                return Judgement::Skipped(
-                    "the command's locale garbles text that is not ASCII; run it under a UTF-8 one".into(),
-                );
-            }
-            // An answer far longer than the right one is not worth its memory.
-            Ok(answer)
-                if result.len() > 2000
-                    && answer.to_string().len()
-                        > 2000 + 2 * vector.expected.iter().map(|e| e.to_string().len()).sum::<usize>() =>
-            {
-                Got::Malformed(short(answer.to_string()))
-            }
-            Ok(answer) => Got::Answer(answer),
-            Err(why) => Got::Malformed(why),
-        },
+    })
+}
+
+fn judge_result(subject: &Subject, vector: &Vector, result: &str) -> Judgement {
+    let expected = vector.expected.as_ref();
+    // An answer far longer than the right one is not worth its memory.
+    let is_huge = |answer: &Answer| {
+        result.len() > KEPT_TEXT
+            && answer.to_string().len() > KEPT_TEXT + 4 * expected.map_or(0, |right| right.to_string().len())
+    };
+    Judgement::Diverged(match subject.reading.answer(result, expected) {
+        Ok(answer) if expected == Some(&answer) => return Judgement::Passed,
+        Ok(answer) if subject.blames_locale(vector, &answer) => return Judgement::Skipped(LOCALE.to_owned()),
+        Ok(answer) if is_huge(&answer) => Got::Malformed(shortened(&answer.to_string(), KEPT_TEXT)),
+        Ok(answer) => Got::Answer(answer),
+        Err(why) => Got::Malformed(why),
     })
 }
 

@@ -9,7 +9,7 @@ use indicatif::HumanDuration;
 
 use super::{Exit, Schemes, progress_bar, say};
 use crate::edges;
-use crate::mine::{self, Find, Finds, Journal, Pass, SPACE, Target};
+use crate::mine::{self, Effort, Find, Finds, Journal, Pass, SPACE, Target};
 use crate::output::counted;
 use crate::vectors::Reach;
 
@@ -67,7 +67,12 @@ pub fn run(args: &Args) -> Result<Exit> {
     };
     let mut passes = Pass::group(ops.iter().flat_map(|op| {
         let found: Vec<_> = Finds::built_in().of(op).chain(earlier.of(op)).collect();
-        mine::targets(op, &edges::plans(op), &found, args.reach.weight(), true)
+        mine::targets(
+            op,
+            &edges::plans(op),
+            &found,
+            Effort { least: args.reach.weight(), walks_curves: true },
+        )
     }));
     if passes.is_empty() {
         say(&format!(

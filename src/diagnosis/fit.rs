@@ -3,16 +3,12 @@
 use rayon::prelude::*;
 
 use crate::check::Observation;
-use crate::faults::Fault;
+use crate::faults::{ANYTHING, Fault};
 use crate::reference::{Answer, Outcome, Rule, Stop};
 use crate::report::Got;
-use crate::vectors::Reach;
 
 /// With fewer answers than this, too many faults would fit by chance.
 const LEAST_EVIDENCE: usize = 16;
-
-/// How many rounds of honest play a fault may leave open.
-const MOST_OPEN: usize = 4;
 
 /// One or two faults, by their places in the catalogue.
 pub(super) type Fit = Vec<usize>;
@@ -53,6 +49,9 @@ fn is_alike(predicted: &Answer, got: &Answer) -> bool {
 
 fn bearing(outcome: &Outcome, seen: &Observation) -> Bearing {
     let agrees = match (outcome, &seen.wrong) {
+        (Err(Stop::Undefined(_)), None) if seen.vector.expected.is_some() && *outcome != Err(ANYTHING) => {
+            false
+        }
         (Err(Stop::Undefined(_)), _) => return Bearing::Allows,
         (Ok(predicted), None) => {
             seen.vector.expected.as_ref().is_some_and(|right| is_alike(predicted, right))
@@ -62,6 +61,8 @@ fn bearing(outcome: &Outcome, seen: &Observation) -> Bearing {
             is_alike(predicted, got) && seen.vector.is_failed_by(outcome)
         }
         (Ok(Answer::Null), Some(Got::Malformed(_))) => true,
+        // JavaScript gives undefined where other languages throw for an index out of range.
+        (Err(Stop::Refused(_)), Some(Got::Answer(Answer::List(items)))) => items.contains(&Answer::Null),
         (Err(Stop::Refused(_)), Some(Got::Refusal(_) | Got::Crash(_))) => seen.vector.expected.is_some(),
         _ => false,
     };
@@ -74,28 +75,27 @@ fn outcome(rule: &Rule, seen: &Observation) -> Outcome {
 
 /// How many outcomes a rule leaves open, if it contradicts none and truly predicts the failures.
 fn looseness(rule: &Rule, evidence: &[&Observation]) -> Option<usize> {
-    let (mut open, mut open_ordinary, mut open_failures, mut predicted) = (0, 0, 0, 0);
+    let (mut open, mut open_failures, mut predicted, mut predicted_values) = (0, 0, 0, 0);
     for seen in evidence {
-        let bearing = bearing(&outcome(rule, seen), seen);
         // That a refusal is missing is a prediction, whatever comes in its place.
         let lacks_refusal = seen.vector.expected.is_none() && !seen.wrong.iter().any(Got::is_breakdown);
+        let outcome = outcome(rule, seen);
+        let bearing = bearing(&outcome, seen);
         match (bearing, &seen.wrong) {
             (Bearing::Contradicts, _) => return None,
             (_, None) => {}
             (Bearing::Allows, _) if !lacks_refusal => open_failures += 1,
             _ => predicted += 1,
         }
-        if bearing == Bearing::Allows {
-            open += 1;
-            open_ordinary +=
-                usize::from(seen.vector.reach() != Reach::Typed && seen.vector.forged.is_empty());
-            // A rule that says nothing of honest rounds would fit any verifier.
-            if open_ordinary > MOST_OPEN {
-                return None;
-            }
+        open += usize::from(bearing == Bearing::Allows);
+        predicted_values += usize::from(outcome.is_ok());
+        // A rule that says little would fit any verifier.
+        if open * 4 > evidence.len() {
+            return None;
         }
     }
-    (predicted > 0 && predicted * 2 >= open_failures).then_some(open)
+    let always_throws = predicted_values == 0;
+    (predicted > 0 && predicted * 3 >= open_failures && !always_throws).then_some(open)
 }
 
 /// The tightest of the fits.

@@ -14,14 +14,14 @@ use crate::check::{Fingerprint, Observation, Tally};
 use crate::explain::Trace;
 use crate::faults::{self, Fault, Gauge, reach_of};
 use crate::output::counted;
-use crate::reference::{Rule, Stop};
+use crate::reference::Rule;
 use crate::report::{Cause, Example, Finding, Got};
 use crate::scheme::Library;
 use crate::vectors::{Reach, Vector, family};
 use crate::verifier::Subject;
 
-/// If more than this many single faults fit, the answers say too little to name one. Pairs multiply.
-const MOST_FITS: usize = 8;
+/// If more than this many single faults, or pairs, fit, the answers say too little to name any.
+const MOST_FITS: [usize; 2] = [24, 96];
 
 /// One op of one verifier, after its vectors have been asked.
 pub struct Case<'a> {
@@ -108,7 +108,7 @@ impl<'a> Suspects<'a> {
     /// Those fits that also hold for the vectors that were not kept: they must fail just the same ones.
     fn confirmed(&self, mut fits: Vec<Fit>) -> Vec<Fit> {
         let tally = self.case.tally;
-        if fits.first().is_some_and(|fit| fits.len() > MOST_FITS.pow(fit.len().try_into().unwrap_or(1))) {
+        if fits.first().is_some_and(|fit| fits.len() > MOST_FITS[fit.len() - 1]) {
             return Vec::new();
         }
         if !tally.is_partial {
@@ -132,7 +132,7 @@ impl<'a> Suspects<'a> {
             }
             for (rule, (fails, open)) in rules.iter().zip(&mut predicted) {
                 match rule.run(&vector.input, &vector.forged) {
-                    Err(Stop::Undefined(_)) => *open += 1,
+                    Err(faults::ANYTHING) => *open += 1,
                     outcome if vector.is_failed_by(&outcome) => fails.add(&vector),
                     _ => {}
                 }
@@ -196,7 +196,7 @@ impl<'a> Suspects<'a> {
             .collect();
         let widest = rivals
             .iter()
-            .take(MOST_FITS)
+            .take(MOST_FITS[0])
             .flatten()
             .filter_map(|rival| gauge.reach(rival))
             .fold(reach, Reach::wider);
@@ -208,7 +208,7 @@ impl<'a> Suspects<'a> {
             cause: Some(Cause { name: fault.name.clone(), widest }),
             clause: Some(fault.clause),
             fix: Some(fault.fix),
-            also_fits: rivals.iter().take(MOST_FITS).map(joined).collect(),
+            also_fits: rivals.iter().take(MOST_FITS[0]).map(joined).collect(),
             reach: Some(reach),
             count: own.len() as u64
                 + unkept * own.iter().filter(is_ordinary).count() as u64

@@ -2,6 +2,7 @@
 
 mod curve;
 mod digests;
+mod maker;
 mod parameters;
 mod plan;
 mod rejections;
@@ -13,6 +14,7 @@ mod surveyed;
 
 use std::collections::HashSet;
 
+use maker::Maker;
 pub use parameters::is_offered;
 pub use plan::{Plan, Shape, Words, probes, share};
 pub use sites::{Rank, Site, sites};
@@ -20,10 +22,8 @@ pub use survey::Survey;
 pub use surveyed::{survey_table, surveys};
 
 use crate::mine::{self, Finds};
-use crate::random::Dice;
-use crate::reference::{Input, Rule};
 use crate::scheme::Op;
-use crate::vectors::{Edge, Family, Reach, Vector, ordinary_inputs};
+use crate::vectors::Vector;
 
 /// The digests that an op should be tried on, which can be forged or searched for.
 pub fn plans(op: &Op) -> Vec<Plan> {
@@ -54,7 +54,7 @@ pub fn vectors(op: &Op, seed: &str, finds: &Finds) -> Vec<Vector> {
 
 /// The edge vectors that take no search.
 pub fn unmined(op: &Op, seed: &str, plans: &[Plan]) -> Vec<Vector> {
-    let mut maker = Maker { op, rule: &op.rule, seed, vectors: Vec::new() };
+    let mut maker = Maker::new(op, seed);
     seeds::add(&mut maker);
     parameters::add(&mut maker);
     for plan in plans {
@@ -62,44 +62,4 @@ pub fn unmined(op: &Op, seed: &str, plans: &[Plan]) -> Vec<Vector> {
         maker.vectors.extend(plan.forge(&op.rule, &mut dice));
     }
     maker.vectors
-}
-
-/// Makes vectors from chosen inputs.
-struct Maker<'a> {
-    op: &'a Op,
-    rule: &'a Rule,
-    seed: &'a str,
-    vectors: Vec<Vector>,
-}
-
-impl Maker<'_> {
-    /// A stream for one edge alone, so that a new edge changes no vector that exists.
-    fn dice(&self, family: &Family, note: &str) -> Dice {
-        Dice::new(&[self.seed, &self.op.name, family.name, note])
-    }
-
-    /// A vector for each of `values` at `position`, with ordinary inputs around it.
-    fn vary(
-        &mut self,
-        family: &'static Family,
-        note: &str,
-        reach: Reach,
-        position: usize,
-        values: impl IntoIterator<Item = Input>,
-    ) {
-        let edge = Edge::new(family, format!("{}: {note}", self.rule.params[position].name), reach);
-        for value in values {
-            let mut input =
-                ordinary_inputs(self.rule, &mut self.dice(family, &format!("{}: {value}", edge.note)));
-            input[position] = value;
-            self.add(input, &edge);
-        }
-    }
-
-    /// A vector for these inputs, if a casino offers them and they keep to the pinned values.
-    fn add(&mut self, input: Vec<Input>, edge: &std::sync::Arc<Edge>) {
-        if self.rule.keeps_pins(&input) && is_offered(self.rule, &input) {
-            self.vectors.extend(Vector::new(self.rule, input, Vec::new(), Some(edge.clone())));
-        }
-    }
 }

@@ -175,9 +175,12 @@ impl Watch for Planter<'_> {
         let (real, last) = (*digest, digest.bits() - 32);
         match (self.shape, self.rule.map.as_ref().and_then(|map| map.instant)) {
             (Shape::Random, _) => self.dice.fill(digest.bytes_mut()),
+            // Where rejection goes on from block to block, it needs a real one to end in.
+            (Shape::Filled(byte), _) if self.blocks.is_empty() || !self.rule.is_endless() => {
+                digest.bytes_mut().fill(*byte)
+            }
             _ if !self.blocks.is_empty() => {}
             (Shape::Zeros(bits), _) => digest.set_word(0, *bits, Endian::Big, 0),
-            (Shape::Filled(byte), _) => digest.bytes_mut().fill(*byte),
             (Shape::Instant, Some(instant)) => {
                 digest.set_word(last, 32, Endian::Big, 1 << 31);
                 digest.set_word(last, 32, Endian::Big, (1 << 31) - digest.remainder(instant.divisor));

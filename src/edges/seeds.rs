@@ -5,12 +5,11 @@ use crate::reference::{Digest, Hash, Input, Kind, MAX_SAFE_INTEGER, Watch};
 use crate::vectors::family::{
     CLIENT_SEEDS, LENGTHS, NONCES, ODD_SEEDS, PASTED_HEX, REFUSALS, SERVER_SEEDS, SHARED_SEEDS,
 };
-use crate::vectors::{Edge, Reach, ordinary_inputs, ordinary_value};
+use crate::vectors::{Edge, Reach, ordinary_value};
 
 const TYPED: [(&str, &[&str]); 15] = [
-    // An op with few results answers many wrong inputs rightly by chance, so these come more than once.
-    ("empty", &["", "", "", "", "", ""]),
-    ("zero", &["0", "0", "0", "0"]),
+    ("empty", &[""]),
+    ("zero", &["0"]),
     ("spaces", &[" ", " lead", "trail ", " both ", "two  words", "tab\t", "\nline\r\n", "a\nb"]),
     (
         "odd spaces",
@@ -77,7 +76,7 @@ pub(super) fn add(maker: &mut Maker<'_>) {
         // A verifier that keeps state, or caches by too few of its inputs, fails these.
         let edge = Edge::new(&SHARED_SEEDS, "one input changed", Reach::Typed);
         let mut dice = maker.dice(&SHARED_SEEDS, "");
-        let mut input = ordinary_inputs(rule, &mut dice);
+        let mut input = maker.inputs(&mut dice);
         for position in (0..rule.params.len()).cycle().take(rule.params.len() * 4) {
             input[position] = ordinary_value(&rule.params[position], &mut dice);
             maker.add(input.clone(), &edge);
@@ -87,14 +86,7 @@ pub(super) fn add(maker: &mut Maker<'_>) {
 
 fn client_seeds(maker: &mut Maker<'_>, position: usize) {
     for (note, seeds) in TYPED {
-        let edge =
-            Edge::new(&CLIENT_SEEDS, format!("{}: {note}", maker.rule.params[position].name), Reach::Typed);
-        let mut dice = maker.dice(&CLIENT_SEEDS, &edge.note);
-        for &seed in seeds {
-            let mut input = ordinary_inputs(maker.rule, &mut dice);
-            input[position] = seed.into();
-            maker.add(input, &edge);
-        }
+        maker.vary(&CLIENT_SEEDS, note, Reach::Typed, position, seeds.iter().map(|&seed| seed.into()));
     }
     let mut dice = maker.dice(&CLIENT_SEEDS, "long");
     let long = [32, 33, 64, 65, 100, 101, 128, 129, 255, 256, 257, 1024, 1025, 5000]
@@ -111,7 +103,7 @@ fn client_seeds(maker: &mut Maker<'_>, position: usize) {
         Edge::new(&LENGTHS, format!("{}: fills a block", maker.rule.params[position].name), Reach::Typed);
     let mut dice = maker.dice(&LENGTHS, &edge.note);
     for len in BLOCK_LENGTHS {
-        let mut input = ordinary_inputs(maker.rule, &mut dice);
+        let mut input = maker.inputs(&mut dice);
         let [empty, one] = ["", "a"].map(|seed| {
             input[position] = seed.into();
             let mut lengths = Lengths(Vec::new());
@@ -134,13 +126,7 @@ impl Watch for Lengths {
 }
 
 fn nonces(maker: &mut Maker<'_>, position: usize) {
-    let edge = Edge::new(&NONCES, format!("{}: 0", maker.rule.params[position].name), Reach::Typed);
-    let mut dice = maker.dice(&NONCES, &edge.note);
-    for _ in 0..6 {
-        let mut input = ordinary_inputs(maker.rule, &mut dice);
-        input[position] = Input::Integer(0);
-        maker.add(input, &edge);
-    }
+    maker.vary(&NONCES, "0", Reach::Typed, position, [Input::Integer(0)]);
     let tens = (0..=15).map(|power| (format!("10^{power}"), 10_i64.pow(power), 0));
     let twos = [8, 16, 24, 31, 32, 53]
         .map(|power| (format!("2^{power}"), 1_i64 << power, if power > 16 { 3 } else { 0 }));

@@ -1,10 +1,17 @@
 //! Ways to gather the draws of a round wrongly (clause 5).
 
-use super::{Catalogue, Scope};
-use crate::reference::{Answer, Collect, Count, Gather, Pick, Rule};
+use super::{Catalogue, Scope, THROWS};
+use crate::reference::{Answer, Collect, Count, Gather, Pick, Rule, Stop};
 
 fn stage(rule: &mut Rule) -> Option<&mut Collect> {
     rule.collect.as_mut()
+}
+
+/// JavaScript and Python count a negative index from the end, and `splice` drops a fraction.
+pub(super) fn stray_index(index: &Answer, len: usize) -> Result<usize, Stop> {
+    let index: isize = index.number().and_then(num_traits::cast).ok_or(THROWS)?;
+    let at = if index < 0 { len.checked_add_signed(index) } else { Some(index.unsigned_abs()) };
+    at.filter(|&at| at < len).ok_or(THROWS)
 }
 
 pub(super) fn add(catalogue: &mut Catalogue<'_>) {

@@ -178,7 +178,10 @@ fn one_hash(catalogue: &mut Catalogue<'_>, derive: &Derive, level: Level, role: 
         says("leave out the end of the message"),
         |derive| {
             let last_literal = derive.message.iter().rposition(|part| matches!(part, Part::Literal(_)));
-            derive.message.truncate(last_literal.unwrap_or(1));
+            let end = derive.message.split_off(last_literal.unwrap_or(1));
+            // A counter that is left out still counts: every block is the same.
+            let counts = end.iter().any(|part| matches!(part, Part::Field(Field::Block, _)));
+            derive.message.extend(counts.then_some(Part::Field(Field::Block, Form::Binary(0, Endian::Big))));
         },
     );
     group.stage(

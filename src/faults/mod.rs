@@ -68,6 +68,9 @@ impl Fault {
     pub fn apply(&self, rule: &Rule) -> Rule {
         let mut rule = rule.clone();
         (self.edit)(&mut rule);
+        // A verifier does not know what its rule leaves undefined, and carries on as its language does.
+        rule.map.iter_mut().for_each(|map| map.undefined_from = None);
+        rule.slips.stray_index = Some(collect::stray_index);
         rule
     }
 }
@@ -184,8 +187,9 @@ type Row<F> = (&'static str, &'static str, F);
 
 /// What a faulty verifier does when it throws.
 const THROWS: Stop = Stop::Refused("the verifier throws");
-/// What a faulty verifier does where that depends on details that the fault leaves open.
-const ANYTHING: Stop = Stop::Undefined("it depends on the verifier");
+/// What a faulty verifier does where that depends on details that the fault leaves open. It may even be right,
+/// unlike any other undefined outcome of a faulty rule, such as an infinity.
+pub const ANYTHING: Stop = Stop::Undefined("it depends on the verifier");
 
 /// `value`, unless the verifier throws.
 fn unless<T>(throws: bool, value: T) -> Result<T, Stop> {

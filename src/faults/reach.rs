@@ -23,41 +23,48 @@ pub struct Gauge<'a> {
     ordinary: [OnceLock<Vec<Vector>>; PARTS],
 }
 
+/// Some vectors of one edge.
+struct Samples {
+    reach: Reach,
+    failed: f64,
+    all: f64,
+}
+
 /// The reach of whatever fails some of these vectors, each given with whether it fails.
 ///
 /// The edges of a family hardly overlap, so their shares add up; families do overlap, so the widest counts.
 /// What a player can type counts only if `typed`, or if nothing else fails.
 pub fn reach_of<'a>(vectors: impl IntoIterator<Item = (&'a Vector, bool)>, typed: bool) -> Option<Reach> {
-    let mut edges: BTreeMap<_, (Reach, f64, f64)> = BTreeMap::new();
+    let mut edges = BTreeMap::new();
     for (vector, fails) in vectors {
-        let key = (vector.family().name, vector.edge.as_ref().map(|edge| &edge.note));
-        let (_, failed, all) = edges.entry(key).or_insert((vector.reach(), 0.0, 0.0));
-        (*failed, *all) = (*failed + f64::from(u8::from(fails)), *all + 1.0);
+        let key = vector.edge.as_ref().map(|edge| (edge.family.name, &edge.note));
+        let samples = edges.entry(key).or_insert(Samples { reach: vector.reach(), failed: 0.0, all: 0.0 });
+        samples.failed += f64::from(u8::from(fails));
+        samples.all += 1.0;
     }
-    let (mut families, mut by_typing, mut by_chance) = (BTreeMap::new(), false, 0.0);
-    for ((family, note), (reach, failed, all)) in
-        edges.into_iter().filter(|(_, (_, failed, _))| *failed > 0.0)
-    {
-        match (reach, note) {
-            (Reach::Typed, _) => by_typing = true,
-            (Reach::Share(_), None) => by_chance = failed,
-            (Reach::Share(_), Some(_)) => {}
-        }
-        if let Reach::Share(share) = reach {
-            *families.entry(family).or_insert(0.0) += share * failed / all;
+    let random = edges.remove(&None).unwrap_or(Samples { reach: Reach::Share(1.0), failed: 0.0, all: 0.0 });
+    // The shares that the random rounds bear out, at three standard deviations.
+    let margin = 3.0 * random.failed.sqrt();
+    let likely = (random.failed - margin) / random.all..=(random.failed + margin + 3.0) / random.all;
+
+    let (mut families, mut by_typing) = (BTreeMap::new(), false);
+    for (key, samples) in edges.iter().filter(|(_, samples)| samples.failed > 0.0) {
+        match samples.reach {
+            Reach::Typed => by_typing = true,
+            // One failure among the few samples of a wide edge is luck, if the random rounds say so.
+            Reach::Share(share) if share * samples.failed / samples.all > *likely.end() => {}
+            Reach::Share(share) => {
+                *families.entry(key.map(|(family, _)| family)).or_insert(0.0) +=
+                    share * samples.failed / samples.all;
+            }
         }
     }
-    let sampled = families.remove(crate::vectors::family::ORDINARY.name);
     let aimed = families.into_values().reduce(f64::max);
-    // A few random failures are a rough measure, so the edges' figure stands where they bear it out.
-    let share = match (sampled, aimed) {
-        (Some(sampled), Some(aimed))
-            if by_chance < ENOUGH as f64 && (aimed / sampled - 1.0).abs() < 3.0 / by_chance.sqrt() =>
-        {
-            Some(aimed)
-        }
-        _ => sampled.or(aimed),
-    };
+    let sampled = (random.failed > 0.0).then(|| random.failed / random.all);
+    // A few random failures are a rough measure, so the edges' figure stands where it is near.
+    let is_near =
+        |aimed: &f64| likely.contains(aimed) && sampled.is_some_and(|sampled| *aimed * 3.0 > sampled);
+    let share = aimed.filter(|aimed| is_near(aimed) && random.failed < ENOUGH as f64).or(sampled).or(aimed);
     match share.map(Reach::share) {
         Some(share) if typed && by_typing => Some(Reach::Typed.wider(share)),
         share => share.or(by_typing.then_some(Reach::Typed)),
@@ -99,11 +106,11 @@ impl<'a> Gauge<'a> {
                 break;
             }
         }
+        let fails_at_all = tried.iter().any(|(_, fails)| *fails);
         let measured = reach_of(tried, fault.scope == Scope::Inputs || self.op.rule.source.is_none());
-        // A survey counts the words beside the steps, where a few random rounds can only guess.
-        match (self.surveyed.get(&fault.name).copied().map(Reach::share), measured) {
-            (Some(surveyed), Some(measured)) if shown == 0 || shown >= 10 => Some(surveyed.wider(measured)),
-            (surveyed, measured) => surveyed.or(measured),
-        }
+        // A survey counts the words beside the steps, which is where all but a clamp's faults lie.
+        let surveyed = self.surveyed.get(&fault.name).filter(|_| shown < ENOUGH && fault.clause != "4.5");
+        let rarer_than_tried = Reach::share(1.0 / (self.ordinary[0].get().map_or(1, Vec::len) + 1) as f64);
+        surveyed.copied().map(Reach::share).or(measured).or(fails_at_all.then_some(rarer_than_tried))
     }
 }

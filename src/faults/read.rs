@@ -1,7 +1,7 @@
 //! Ways to read the wrong word, or mishandle the end of a block (clauses 3.1, 3.5 and 3.6).
 
 use super::{Catalogue, Scope};
-use crate::reference::{BlockEnd, Count, Endian, Read, Rule};
+use crate::reference::{BlockEnd, Count, Endian, Gather, Read, Rule};
 
 pub(super) fn stage(rule: &mut Rule) -> Option<&mut Read> {
     rule.read.as_mut()
@@ -91,7 +91,9 @@ fn placement(catalogue: &mut Catalogue<'_>, read: &Read, bits: usize) {
     for (width, name) in
         [(bits.saturating_sub(unit), "narrow"), (bits + unit, "wide"), (bits + 8, "wide-by-a-byte")]
     {
-        if (1..=64).contains(&width) {
+        // A wide word is no index at all, so such a verifier would never give an answer to go by.
+        let picks = rule.collect.as_ref().is_some_and(|collect| matches!(collect.gather, Gather::Pick(..)));
+        if (1..=if picks { bits } else { 64 }).contains(&width) {
             let says = format!("You read {width} bits for a word of {bits}.");
             group.stage(stage, format!("word-too-{name}"), says, move |read| read.bits = Some(width));
         }

@@ -95,6 +95,9 @@ fn fallback(catalogue: &mut Catalogue<'_>, read: &Read) {
         ("is-the-tail".to_owned(), "use the digits after the last whole word".to_owned(), Exhausted::Tail),
         ("is-the-last-word".to_owned(), "use the last of them all the same".to_owned(), Exhausted::Last),
     ];
+    let bits = read.bits.unwrap_or(1);
+    let has_tail = !(catalogue.rule.digest_bits() - read.start).is_multiple_of(bits);
+    others.retain(|(.., other)| has_tail || *other != Exhausted::Tail);
     let mut values = vec![("zero", 0.0), ("minus-one", -1.0)];
     match read.exhausted {
         Exhausted::Undefined => return,

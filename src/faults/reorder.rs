@@ -54,8 +54,9 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     };
     for &(arithmetic, kind) in kinds {
         let mut seen = HashSet::from([behaviour(product, arithmetic)]);
-        for order in orders.iter().filter(|order| seen.insert(behaviour(order, arithmetic))).take(MAX_ORDERS)
-        {
+        // One that divides by zero would not have survived its first run.
+        let mut is_new = |values: Vec<Option<u64>>| !values.contains(&None) && seen.insert(values);
+        for order in orders.iter().filter(|order| is_new(behaviour(order, arithmetic))).take(MAX_ORDERS) {
             let expr = Arc::new(map.expr.rewrite(&mut |part| (part == product).then(|| order.clone())));
             let says = format!("You compute `{expr}` in {kind}, where the rule has `{}`.", map.expr);
             let name = format!(

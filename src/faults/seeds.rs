@@ -124,7 +124,9 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
         if depends { Err(ANYTHING) } else { Ok(seed.replace("$$", "$")) }
     });
 
-    let server = &rule.inputs_where(|kind| matches!(kind, Kind::Seed | Kind::Hex) && rule.derive().is_some());
+    let hashed = rule.inputs_where(|kind| matches!(kind, Kind::Seed | Kind::Hex) && rule.derive().is_some());
+    let (bytes, server): (Vec<usize>, Vec<usize>) = hashed.into_iter().partition(|&at| rule.takes_bytes(at));
+    let server = &server;
     let mut group = catalogue.group(Scope::Inputs, "1.1", "Hash the server seed exactly as it was revealed.");
     group.text(server, "server-seed-lower-cased", "You put the server seed in lower case.", |seed| {
         Ok(seed.to_lowercase())
@@ -132,6 +134,8 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     group.text(server, "server-seed-upper-cased", "You put the server seed in upper case.", |seed| {
         Ok(seed.to_uppercase())
     });
+    let says = "You drop the leading zero bytes of a seed, as a big integer does.";
+    group.text(&bytes, "seed-zero-bytes-dropped", says, |seed| Ok(seed.trim_start_matches("00").into()));
     group.text(
         server,
         "server-seed-zeros-dropped",

@@ -1,24 +1,14 @@
 //! What a search looks for: an edge's plan, or a round that shows a fault.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::kernel::Sieve;
-use crate::edges::{self, Plan, Rank, Shape, Survey, Words, share};
-use crate::faults::{self, Fault, Scope};
-use crate::random::Dice;
-use crate::reference::{Count, Digest, Endian, Input, Rule, top_word};
+use crate::edges::{Plan, Shape, share};
+use crate::faults::Fault;
+use crate::reference::{Count, Digest, Endian, Rule, top_word};
 use crate::scheme::Op;
 use crate::vectors::family::ARITHMETIC_TRAPS;
-use crate::vectors::{Edge, Reach, Vector};
-
-/// A fault that shows on this share of rounds is looked for by simply trying rounds.
-const BY_TRYING: f64 = 1e-4;
-/// A fault that this many of [`TRIALS`] random rounds show needs no seeds of its own.
-const COMMON: usize = 8;
-const TRIALS: usize = 128;
-/// The sieve stays selective if a target fills no more of its buckets than this.
-const MAX_BUCKETS: usize = 1024;
+use crate::vectors::{Edge, Reach};
 
 /// One thing to find.
 #[derive(Clone)]
@@ -34,101 +24,9 @@ pub struct Target<'a> {
     pub(super) catches: Option<Rule>,
 }
 
-/// The targets of an op that `found` does not yet cover, down to a reach of `least`.
-///
-/// With `deep`, curves are walked again for all the words of each fault, which takes seconds.
-pub fn targets<'a>(
-    op: &'a Op,
-    plans: &[Plan],
-    found: &[(Arc<Edge>, Vec<Input>)],
-    least: f64,
-    deep: bool,
-) -> Vec<Target<'a>> {
-    let rule = &op.rule;
-    if rule.derive().is_none() {
-        return Vec::new();
-    }
-    let per_block = rule.read.as_ref().map_or(0, |read| read.words_in(rule.digest_bits()));
-    let is_searchable = |plan: &&Plan| match &plan.shape {
-        Shape::Reads { draw, before, .. } => {
-            *draw == 0 && before.len() < per_block && plan.edge.reach != Reach::Typed
-        }
-        shape => !matches!(shape, Shape::Filled(_)),
-    };
-    let searchable: Vec<&Plan> = plans.iter().filter(is_searchable).collect();
-    let is_wanted = |plan: &&&Plan| {
-        plan.mined
-            && plan.edge.reach.weight() >= least
-            && found.iter().all(|(edge, _)| edge.note != plan.edge.note)
-    };
-    let target = |plan: &&Plan| Target::new(op, plan.edge.clone(), (*plan).clone(), 1.0, None);
-    let mut targets: Vec<Target> = searchable.iter().filter(is_wanted).map(target).collect();
-
-    let mut dice = Dice::new(&["targets"]);
-    let anything = Plan::anything(rule);
-    let round = |input: Vec<Input>| Vector::new(rule, input, Vec::new(), None);
-    let random: Vec<Vector> = (0..TRIALS).filter_map(|_| round(anything.inputs(rule, &mut dice))).collect();
-    let found: Vec<Vector> = found.iter().filter_map(|(_, input)| round(input.clone())).collect();
-    let forged: Vec<(&Plan, Vec<Vector>)> =
-        searchable.iter().map(|&plan| (plan, plan.forge(rule, &mut dice))).collect();
-    let surveys = edges::surveys(op);
-    for fault in faults::of(op).iter().filter(|fault| fault.scope != Scope::Inputs) {
-        let faulty = fault.apply(rule);
-        let shown = |vectors: &[Vector], enough| {
-            vectors.iter().filter(|vector| vector.catches(&faulty)).take(enough).count()
-        };
-        let by_chance = shown(&random, COMMON);
-        if by_chance == COMMON || shown(&found, 1) > 0 {
-            continue;
-        }
-        // Each way to show the fault: a plan, and the share of its rounds that do.
-        let mut ways: Vec<(Plan, f64)> = Vec::new();
-        ways.extend((by_chance > 0).then(|| (anything.clone(), ratio(by_chance, TRIALS))));
-        for (plan, vectors) in forged.iter().filter(|(_, vectors)| shown(vectors, 1) > 0) {
-            ways.push(((*plan).clone(), ratio(shown(vectors, usize::MAX), vectors.len())));
-        }
-        for (site, survey) in surveys.iter().filter(|(site, _)| site.rank == Rank::Main) {
-            let trap = survey.iter().flat_map(|survey| &survey.traps).find(|trap| trap.fault == fault.name);
-            let plan = Plan { params: Some(site.inputs.clone()), ..anything.clone() };
-            match trap.map(|trap| trap.count * share([&(0..=0)], rule.word_bits().unwrap_or(1))) {
-                Some(share) if share >= BY_TRYING => ways.push((plan, share)),
-                Some(share) if share >= least && deep => {
-                    let last = densest(Survey::every_trap(op, site, fault), rule.word_bits().unwrap_or(1));
-                    ways.push((
-                        Plan { shape: Shape::Reads { draw: 0, before: Vec::new(), last }, ..plan },
-                        1.0,
-                    ));
-                }
-                _ => {}
-            }
-        }
-        let best = ways.into_iter().map(|(plan, shows)| Target::for_fault(op, fault, plan, shows));
-        // A sieve covers most of a fault's words, not all, so there is some slack.
-        targets.extend(
-            best.max_by(|a, b| a.chance.total_cmp(&b.chance))
-                .filter(|best| best.edge.reach.weight() >= least * 0.7),
-        );
-    }
-    targets
-}
-
 #[expect(clippy::cast_precision_loss, reason = "a chance is an estimate")]
-fn ratio(part: usize, whole: usize) -> f64 {
+pub(super) fn ratio(part: usize, whole: usize) -> f64 {
     part as f64 / whole as f64
-}
-
-/// Those of the words that lie in the sieve's fullest buckets.
-fn densest(mut words: Vec<Words>, bits: usize) -> Vec<Words> {
-    let bucket = |words: &Words| words.start() >> bits.saturating_sub(20);
-    let mut sizes: HashMap<u64, u64> = HashMap::new();
-    for words in &words {
-        *sizes.entry(bucket(words)).or_default() += words.end() - words.start() + 1;
-    }
-    let mut ranked: Vec<(u64, u64)> = sizes.iter().map(|(&bucket, &size)| (size, bucket)).collect();
-    ranked.sort_unstable_by(|a, b| b.cmp(a));
-    let least = ranked.get(MAX_BUCKETS).copied().unwrap_or_default();
-    words.retain(|words| (sizes[&bucket(words)], bucket(words)) > least);
-    words
 }
 
 impl<'a> Target<'a> {
@@ -138,7 +36,11 @@ impl<'a> Target<'a> {
         target
     }
 
-    fn for_fault(op: &'a Op, fault: &Fault, plan: Plan, shows: f64) -> Self {
+    pub(super) fn for_edge(op: &'a Op, plan: Plan) -> Self {
+        Self::new(op, plan.edge.clone(), plan, 1.0, None)
+    }
+
+    pub(super) fn for_fault(op: &'a Op, fault: &Fault, plan: Plan, shows: f64) -> Self {
         let family = if plan.edge.reach == Reach::Share(1.0) { &ARITHMETIC_TRAPS } else { plan.edge.family };
         let mut target = Self::new(op, plan.edge.clone(), plan, shows, Some(fault.apply(&op.rule)));
         target.edge =

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Answer, Input, MAX_DRAWS, Outcome, Stop};
+use super::{Answer, Input, MAX_DRAWS, Outcome, Slips, Stop};
 
 /// How the draws of a round are gathered.
 #[derive(Clone, Debug, PartialEq)]
@@ -75,17 +75,19 @@ impl Collect {
     }
 
     /// Gathers the results of `draw`, which is given the range of each.
-    pub(super) fn apply(&self, inputs: &[Input], mut draw: impl FnMut(i64) -> Outcome) -> Outcome {
+    pub(super) fn apply(
+        &self,
+        inputs: &[Input],
+        slips: &Slips,
+        mut draw: impl FnMut(i64) -> Outcome,
+    ) -> Outcome {
         let count = self.count(inputs)?;
         let mut results = match (&self.gather, self.count) {
             (Gather::Pick(items, how), _) => {
                 let index = |range: usize| {
                     let index = draw(i64::try_from(range).map_err(|_| NO_ITEM)? + self.off_by[1])?;
-                    index
-                        .integer()
-                        .and_then(|index| index.try_into().ok())
-                        .filter(|&at| at < range)
-                        .ok_or(NO_ITEM)
+                    let at = index.integer().and_then(|index| index.try_into().ok()).filter(|&at| at < range);
+                    at.map_or_else(|| slips.stray_index.map_or(Err(NO_ITEM), |slip| slip(&index, range)), Ok)
                 };
                 pick(items.clone().collect(), *how, count, index)?.into_iter().map(Answer::whole).collect()
             }

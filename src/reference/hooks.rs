@@ -27,6 +27,8 @@ impl Watch for () {}
 pub type InputSlip = Arc<dyn Fn(&mut [Input]) -> Result<(), Stop> + Send + Sync>;
 /// Changes a word of some width, or refuses it.
 pub type WordSlip = fn(u64, usize) -> Result<i128, Stop>;
+/// Makes an index into so many items out of a draw that is none.
+pub type IndexSlip = fn(&Answer, usize) -> Result<usize, Stop>;
 /// Changes the result.
 pub type ResultSlip = Arc<dyn Fn(Answer) -> Outcome + Send + Sync>;
 
@@ -47,6 +49,8 @@ pub struct Slips {
     pub digest: Option<fn(&Digest) -> Digest>,
     /// On each word.
     pub word: Option<WordSlip>,
+    /// On a draw that is not the index of an item.
+    pub stray_index: Option<IndexSlip>,
     /// After everything else.
     pub results: Vec<ResultSlip>,
 }

@@ -84,7 +84,7 @@ impl Rule {
             },
         };
         match &self.collect {
-            Some(collect) => collect.apply(inputs, draw),
+            Some(collect) => collect.apply(inputs, &self.slips, draw),
             None => draw(0),
         }
     }

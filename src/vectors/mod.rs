@@ -98,7 +98,7 @@ impl Vector {
         match outcome {
             Ok(answer) => self.expected.as_ref() != Some(answer),
             Err(Stop::Refused(_)) => self.expected.is_some() && !self.may_refuse(),
-            Err(Stop::Undefined(_)) => false,
+            Err(stop) => *stop != crate::faults::ANYTHING && !self.may_refuse(),
         }
     }
 

@@ -15,7 +15,11 @@ pub fn repo(path: &str) -> String {
 
 /// The classpath of some Kotlin and Java sources, really compiled, and cached between runs.
 pub fn compiled(sources: &[String]) -> String {
-    let built = Command::new(repo("tests/kotlin-build")).arg(env!("CARGO_TARGET_TMPDIR")).args(sources).output().unwrap();
+    let built = Command::new(repo("tests/kotlin-build"))
+        .arg(env!("CARGO_TARGET_TMPDIR"))
+        .args(sources)
+        .output()
+        .unwrap();
     assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
     String::from_utf8(built.stdout).unwrap().trim().to_owned()
 }
@@ -72,7 +76,13 @@ impl Project {
         if ran.code != Some(2) {
             ran.json = serde_json::from_slice(&std::fs::read(report).expect(&ran.text)).unwrap();
             let verdicts = [("conforms", 0), ("diverges", 1), ("untested", 3)];
-            assert!(verdicts.iter().any(|&(verdict, code)| ran.json["verdict"] == verdict && ran.code == Some(code)), "{}", ran.text);
+            assert!(
+                verdicts
+                    .iter()
+                    .any(|&(verdict, code)| ran.json["verdict"] == verdict && ran.code == Some(code)),
+                "{}",
+                ran.text
+            );
         }
         ran
     }
@@ -104,6 +114,11 @@ impl Ran {
 
     /// The cause of each finding, the widest reach first, with `?` for none.
     pub fn causes(&self) -> Vec<&str> {
-        self.json["findings"].as_array().unwrap().iter().map(|finding| finding["cause"].as_str().unwrap_or("?")).collect()
+        self.json["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|finding| finding["cause"].as_str().unwrap_or("?"))
+            .collect()
     }
 }

@@ -1,0 +1,81 @@
+//! From what a verifier answered to its results, findings and notes.
+
+use super::ask::Job;
+use super::{Settings, Tally, lock};
+use crate::diagnosis::{self, Case};
+use crate::output::counted;
+use crate::report::{Got, OpResult, Report};
+use crate::trial;
+
+/// Adds the outcome of one verifier's jobs to the report.
+pub(super) fn conclude(report: &mut Report, jobs: &[Job<'_>], settings: &Settings) {
+    let tallies: Vec<Tally> = jobs.iter().map(|job| std::mem::take(&mut *lock(&job.tally))).collect();
+    let replays: Vec<_> = jobs
+        .iter()
+        .map(|job| || Box::new(job.supply.vectors()) as Box<dyn Iterator<Item = _> + Send>)
+        .collect();
+    let case = |at: usize| Case {
+        subject: jobs[at].subject,
+        verifier: jobs[at].check.label(),
+        tally: &tallies[at],
+        replay: &replays[at],
+        library: &settings.library,
+    };
+    let cases: Vec<Case> = (0..jobs.len()).map(case).collect();
+    let mut findings = diagnosis::diagnose(&cases);
+
+    for (job, tally) in jobs.iter().zip(&tallies) {
+        let (op, label, counts) = (&job.subject.op, job.check.label(), tally.counts());
+        let hint = may_have_another_shape(job, tally, settings)
+            .then(|| trial::hint(job.check, op, settings))
+            .flatten();
+        for finding in
+            findings.iter_mut().filter(|finding| finding.op == op.name && finding.verifier == label)
+        {
+            finding.hint.clone_from(&hint);
+        }
+        // Refusing what must be refused shows nothing, as a verifier that refuses everything does so too.
+        let checked =
+            counts.diverged + if job.supply.is_repeat() { counts.passed } else { tally.values_passed };
+        if checked == 0 {
+            let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
+            report.untested.push(format!("no vector with a result was checked on {}{hint}", op.name));
+        }
+        report.notes.extend(notes(job));
+        report.ops.push(OpResult::new(&op.name, &label, tally));
+    }
+    report.findings.append(&mut findings);
+}
+
+/// Whether so few answers are right that the inputs may be going in, or the results coming out, another way.
+fn may_have_another_shape(job: &Job<'_>, tally: &Tally, settings: &Settings) -> bool {
+    // A trial would wait out each hang again.
+    let hangs = tally.observations.iter().any(|seen| matches!(seen.wrong, Some(Got::Hang(_))));
+    let is_lost = tally.counts().diverged * 2 >= tally.values_passed && !job.supply.is_repeat();
+    is_lost && !hangs && !job.check.speaks_protocol(&settings.library) && !fairvec_harness::interrupted()
+}
+
+/// What a pass on this job does not show.
+fn notes(job: &Job<'_>) -> Vec<String> {
+    let (subject, name) = (job.subject, &job.subject.op.name);
+    let mut notes = Vec::new();
+    if let Some(left_out) = job.supply.left_out() {
+        notes.push(format!(
+            "a process for each vector is slow, so {name} got a small set that covers each family; \
+             --all adds {} and the ordinary rounds",
+            counted(left_out, "edge vector")
+        ));
+    }
+    if subject.takes_digest() {
+        notes.push(format!("{} is given its digest, so its hashing went untested", job.check.label()));
+    }
+    if subject.reading.sorted {
+        notes.push(format!("the order of the lists of {name} went untested"));
+    }
+    if subject.op.scheme.is_some() && subject.op.rounds == 0 {
+        notes.push(format!(
+            "the scheme lists no real rounds for {name}, so nothing shows that the scheme itself is right"
+        ));
+    }
+    notes
+}

@@ -1,0 +1,124 @@
+//! Which real seeds an op still lacks: one for each edge, and one for each fault that those do not show.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::target::{Target, ratio};
+use crate::edges::{self, Plan, Rank, Shape, Site, Survey, Words, share};
+use crate::faults::{self, Fault, Scope};
+use crate::random::Dice;
+use crate::reference::{Input, Rule};
+use crate::scheme::Op;
+use crate::vectors::{Edge, Reach, Vector};
+
+/// A fault that shows on this share of rounds is looked for by simply trying rounds.
+const BY_TRYING: f64 = 1e-4;
+/// A fault that this many of [`TRIALS`] random rounds show needs no seeds of its own.
+const COMMON: usize = 12;
+const TRIALS: usize = 128;
+/// The sieve stays selective if a target fills no more of its buckets than this.
+const MAX_BUCKETS: usize = 1024;
+
+/// How hard to look.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    /// The smallest share of rounds that is searched for.
+    pub least: f64,
+    /// Whether to walk a curve again for all the words of each fault, which takes seconds.
+    pub walks_curves: bool,
+}
+
+/// A way to show a fault: a plan, and the share of its rounds that do.
+type Way = (Plan, f64);
+
+/// The targets of an op that `found` does not yet cover.
+pub fn targets<'a>(
+    op: &'a Op,
+    plans: &[Plan],
+    found: &[(Arc<Edge>, Vec<Input>)],
+    effort: Effort,
+) -> Vec<Target<'a>> {
+    let rule = &op.rule;
+    if rule.derive().is_none() {
+        return Vec::new();
+    }
+    let plans: Vec<&Plan> = plans.iter().filter(|plan| is_searchable(rule, plan, effort)).collect();
+    let unfound =
+        plans.iter().filter(|plan| plan.mined && found.iter().all(|(edge, _)| edge.note != plan.edge.note));
+    let mut targets: Vec<Target> = unfound.map(|&plan| Target::for_edge(op, plan.clone())).collect();
+
+    let (mut dice, anything) = (Dice::new(&["targets"]), Plan::anything(rule));
+    let round = |input: Vec<Input>| Vector::new(rule, input, Vec::new(), None);
+    let random: Vec<Vector> = (0..TRIALS).filter_map(|_| round(anything.inputs(rule, &mut dice))).collect();
+    let found: Vec<Vector> = found.iter().filter_map(|(_, input)| round(input.clone())).collect();
+    let aimed = plans.iter().filter(|plan| matches!(plan.shape, Shape::Reads { .. }));
+    let forged: Vec<(&Plan, Vec<Vector>)> = aimed.map(|&plan| (plan, plan.forge(rule, &mut dice))).collect();
+    let surveys = edges::surveys(op);
+
+    for fault in faults::of(op).iter().filter(|fault| fault.scope != Scope::Inputs) {
+        let faulty = fault.apply(rule);
+        let shown =
+            |vectors: &[Vector], enough| vectors.iter().filter(|v| v.catches(&faulty)).take(enough).count();
+        let by_chance = shown(&random, COMMON);
+        if by_chance == COMMON || shown(&found, 1) > 0 {
+            continue;
+        }
+        let mut ways: Vec<Way> = surveyed_ways(op, &surveys, fault, effort);
+        // A plan whose few samples happen to show a fault promises too much, so a survey comes first.
+        if ways.is_empty() || fault.clause == "4.5" {
+            let showing =
+                forged.iter().map(|(plan, vectors)| (plan, ratio(shown(vectors, usize::MAX), vectors.len())));
+            ways.extend(
+                showing.filter(|(_, shows)| *shows > 0.0).map(|(&plan, shows)| (plan.clone(), shows)),
+            );
+        }
+        ways.extend((by_chance > 0).then(|| (anything.clone(), ratio(by_chance, TRIALS))));
+        let ways = ways.into_iter().map(|(plan, shows)| Target::for_fault(op, fault, plan, shows));
+        targets.extend(ways.max_by(|a, b| a.chance.total_cmp(&b.chance)));
+    }
+    targets
+}
+
+/// Whether a plan lies in the first draw of the first block, and is common enough.
+fn is_searchable(rule: &Rule, plan: &Plan, effort: Effort) -> bool {
+    let per_block = rule.read.as_ref().map_or(0, |read| read.words_in(rule.digest_bits()));
+    let is_first =
+        !matches!(&plan.shape, Shape::Reads { draw, before, .. } if *draw > 0 || before.len() >= per_block);
+    is_first && matches!(plan.edge.reach, Reach::Share(share) if share >= effort.least)
+}
+
+fn surveyed_ways(
+    op: &Op,
+    surveys: &[(Site, Option<Arc<Survey>>)],
+    fault: &Fault,
+    effort: Effort,
+) -> Vec<Way> {
+    let bits = op.rule.word_bits().unwrap_or(1);
+    let way = |(site, survey): &(Site, Option<Arc<Survey>>)| {
+        let trap = survey.as_ref()?.traps.iter().find(|trap| trap.fault == fault.name)?;
+        let plan = Plan { params: Some(site.inputs.clone()), ..Plan::anything(&op.rule) };
+        match trap.count * share([&(0..=0)], bits) {
+            share if share >= BY_TRYING => Some((plan, share)),
+            share if share >= effort.least && effort.walks_curves => {
+                let last = densest(Survey::every_trap(op, site, fault), bits);
+                Some((Plan { shape: Shape::Reads { draw: 0, before: Vec::new(), last }, ..plan }, 1.0))
+            }
+            _ => None,
+        }
+    };
+    surveys.iter().filter(|(site, _)| site.rank == Rank::Main).filter_map(way).collect()
+}
+
+/// Those of the words that lie in the sieve's fullest buckets.
+fn densest(mut words: Vec<Words>, bits: usize) -> Vec<Words> {
+    let bucket = |words: &Words| words.start() >> bits.saturating_sub(20);
+    let mut sizes: HashMap<u64, u64> = HashMap::new();
+    for words in &words {
+        *sizes.entry(bucket(words)).or_default() += words.end() - words.start() + 1;
+    }
+    let mut ranked: Vec<(u64, u64)> = sizes.iter().map(|(&bucket, &size)| (size, bucket)).collect();
+    ranked.sort_unstable_by(|a, b| b.cmp(a));
+    let least = ranked.get(MAX_BUCKETS).copied().unwrap_or_default();
+    words.retain(|words| (sizes[&bucket(words)], bucket(words)) > least);
+    words
+}
