@@ -1,17 +1,17 @@
 //! `fairvec run`: check verifiers.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use super::reports::Reports;
 use super::{Exit, Schemes, Vectors, progress_bar, say};
 use crate::check::{self, Settings};
 use crate::config::{CONFIG_NAME, Config, seconds};
-use crate::gate::{Baseline, Gate};
-use crate::output::{replace_file, shell_line};
+use crate::gate::Gate;
+use crate::output::shell_line;
 use crate::report::{Report, Verdict, text};
 use crate::scheme::Pattern;
 use crate::verifier::{Check, option_words};
@@ -59,27 +59,6 @@ pub struct Args {
     reports: Reports,
 }
 
-#[derive(clap::Args, Default)]
-#[command(next_help_heading = "Reports")]
-struct Reports {
-    /// Writes the report as JSON
-    #[arg(long, value_name = "FILE")]
-    json: Option<PathBuf>,
-}
-
-impl Reports {
-    fn write(&self, report: &Report) -> Result<()> {
-        let json = |report: &Report| format!("{:#}\n", serde_json::json!(report));
-        let formats: [(_, fn(&Report) -> String); 1] = [(&self.json, json)];
-        let wanted = formats.into_iter().filter_map(|(path, render)| Some((path.as_ref()?, render)));
-        // One that cannot be written does not cost the others.
-        let written: Vec<_> = wanted
-            .map(|(path, render)| replace_file(path, |file| Ok(file.write_all(render(report).as_bytes())?)))
-            .collect();
-        written.into_iter().collect()
-    }
-}
-
 pub fn run(args: &Args) -> Result<Exit> {
     let report = report(args)?;
     say(&text::render(&report));
@@ -94,23 +73,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 /// Does the run, and settles its verdict.
 pub fn report(args: &Args) -> Result<Report> {
     let (settings, config) = prepare(args)?;
-    let (given, stored) = (&args.gate, &config.gate);
-    let gate = Gate {
-        strict: given.strict || stored.strict,
-        require: [given.require.clone(), stored.require.clone()].concat(),
-        tolerate: given.tolerate.or(stored.tolerate),
-        // One vector cannot show a cause, nor that an entry is stale.
-        baseline: given.baseline.clone().or(stored.baseline.clone()).filter(|_| args.only.is_empty()),
-    };
-    settings.library.select(&gate.require)?;
-    ensure!(
-        gate.baseline.is_some() || !args.update_baseline,
-        "--update-baseline needs --baseline FILE, or `baseline` in the config"
-    );
-    let read = |path: &PathBuf| {
-        if args.update_baseline && !path.exists() { Ok(Baseline::default()) } else { Baseline::read(path) }
-    };
-    let mut baseline = gate.baseline.as_ref().map(read).transpose()?;
+    let judge = args.gate.judge(&config.gate, &settings, args.update_baseline)?;
 
     fairvec_harness::catch_interrupts();
     let (bar, done) = (progress_bar(0), AtomicU64::new(0));
@@ -124,10 +87,7 @@ pub fn report(args: &Args) -> Result<Report> {
     bar.finish_and_clear();
     let mut report = report?;
     add_commands(&mut report, args, &settings, &config);
-    if let (true, Some(baseline), Some(path)) = (args.update_baseline, &mut baseline, &gate.baseline) {
-        baseline.update(path, &mut report, &settings.narrow)?;
-    }
-    gate.apply(&mut report, baseline.as_ref(), &settings.narrow, &settings.library)?;
+    judge.apply(&mut report)?;
     Ok(report)
 }
 
@@ -230,7 +190,7 @@ fn add_commands(report: &mut Report, args: &Args, settings: &Settings, config: &
         args.all.then(|| "--all".to_owned()).into_iter().collect(),
     ]
     .concat();
-    report.command = line("run", &[&chosen, &vectors, &verifier]);
+    report.command = line("run", &[&chosen, &vectors, &args.gate.words(), &verifier]);
 
     let causes: Vec<_> = report
         .findings

@@ -1,15 +1,14 @@
 //! A file of known divergences.
-//!
-//! A divergence with a known cause is accepted by its op and cause, so it holds under any seed and any set of
-//! vectors. One with no cause is accepted vector by vector, with its wrong answer.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::entry::Entry;
+use crate::check::Settings;
 use crate::document::read_text;
 use crate::output::replace_file;
 use crate::report::{Finding, Report, Standing};
@@ -22,77 +21,15 @@ const MAX_FILE_LEN: u64 = 64 << 20;
 /// The divergences that a gate accepts.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Baseline {
+pub(super) struct Baseline {
     format: u32,
     accepted: BTreeSet<Entry>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Entry {
-    op: String,
-    /// Only where several verifiers are checked on the op.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    verifier: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    cause: Option<String>,
-    /// With no cause: the family of the vectors.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    family: Option<String>,
-    /// How many vectors the family had. As many more may fail as an upgrade adds.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    of: Option<u64>,
-    /// The wrong answer to each.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    vectors: BTreeMap<String, String>,
-}
-
-/// The entries that would accept a finding, or `None` if none can.
-fn entries(finding: &Finding, report: &Report) -> Option<Vec<Entry>> {
-    let results = || report.ops.iter().filter(|op| op.op == finding.op);
-    let verifier = (results().count() > 1).then(|| finding.verifier.clone());
-    let entry = Entry {
-        op: finding.op.clone(),
-        verifier,
-        cause: None,
-        family: None,
-        of: None,
-        vectors: BTreeMap::new(),
-    };
-    if let Some(name) = finding.name() {
-        return Some(vec![Entry { cause: Some(name.to_owned()), ..entry }]);
-    }
-    let result = results().find(|op| op.verifier == finding.verifier)?;
-    let mut families: BTreeMap<&str, Entry> = BTreeMap::new();
-    // Crashes and wrong answers are findings of their own, but share the entry of their family.
-    let siblings = report
-        .findings
-        .iter()
-        .filter(|other| (&other.op, &other.verifier) == (&finding.op, &finding.verifier));
-    for (family, id, got) in siblings.flat_map(|other| &other.failures) {
-        let of = result.families.get(family).map(|counts| counts.passed + counts.diverged + counts.skipped);
-        let new = || Entry { family: Some((*family).to_owned()), of, ..entry.clone() };
-        families.entry(family).or_insert_with(new).vectors.insert(id.clone(), got.clone());
-    }
-    families.retain(|family, _| finding.failures.iter().any(|(own, ..)| own == family));
-    (finding.count > 0 && finding.count == finding.failures.len() as u64)
-        .then(|| families.into_values().collect())
-}
-
-impl Entry {
-    /// Whether this stored entry is about the same divergence as one that is needed now.
-    fn is_about(&self, needed: &Self, finding: &Finding) -> bool {
-        let same_cause = self.cause == needed.cause
-            || self.cause.as_ref().is_some_and(|cause| finding.also_fits.contains(cause));
-        (&self.op, &self.verifier, &self.family) == (&needed.op, &needed.verifier, &needed.family)
-            && same_cause
-            && self.vectors.iter().all(|(id, got)| needed.vectors.get(id) == Some(got))
-    }
-
-    fn accepts(&self, needed: &Self, finding: &Finding) -> bool {
-        let added = needed.of.unwrap_or(0).saturating_sub(self.of.unwrap_or(0));
-        self.is_about(needed, finding) && (needed.vectors.len() - self.vectors.len()) as u64 <= added
-    }
+/// What every format of the file has.
+#[derive(Deserialize)]
+struct Header {
+    format: u32,
 }
 
 impl Default for Baseline {
@@ -101,65 +38,82 @@ impl Default for Baseline {
     }
 }
 
+/// The entries that each finding needs.
+fn needs(report: &Report, settings: &Settings) -> Vec<Vec<Entry>> {
+    report.findings.iter().map(|finding| Entry::needed(finding, report, &settings.library)).collect()
+}
+
 impl Baseline {
-    /// Reads a baseline.
     pub fn read(path: &Path) -> Result<Self> {
-        ensure!(path.exists(), "there is no baseline at {}; --update-baseline writes it", path.display());
-        let baseline: Self = serde_json::from_str(&read_text(path, MAX_FILE_LEN)?)
-            .with_context(|| format!("{} is not a baseline", path.display()))?;
-        ensure!(
-            baseline.format == FORMAT,
-            "{} has format {}; this fairvec reads {FORMAT}",
-            path.display(),
-            baseline.format
-        );
+        let name = path.display();
+        ensure!(path.exists(), "there is no baseline at {name}; --update-baseline writes it");
+        let text = read_text(path, MAX_FILE_LEN)?;
+        let broken = || format!("{name} is not a baseline (mend it, or delete it and use --update-baseline)");
+        let Header { format } = serde_json::from_str(&text).with_context(broken)?;
+        ensure!(format == FORMAT, "{name} has format {format}; this fairvec reads {FORMAT}");
+        let baseline: Self = serde_json::from_str(&text).with_context(broken)?;
+        if let Some(Entry { op, .. }) = baseline.accepted.iter().find(|entry| !entry.is_whole()) {
+            bail!("{}: an entry of {op} needs either `cause`, or `family`, `of` and `vectors`", broken());
+        }
         Ok(baseline)
     }
 
     /// Replaces the entries of the ops that a run was about with what it found, and writes the file.
-    pub fn update(&mut self, path: &Path, report: &mut Report, narrow: &[Pattern]) -> Result<()> {
+    pub fn update(&mut self, path: &Path, report: &mut Report, settings: &Settings) -> Result<()> {
         if !report.untested.is_empty() {
             report.notes.push("the baseline was left as it was, since the run is not complete".to_owned());
             return Ok(());
         }
-        self.accepted.retain(|entry| !Pattern::chooses(narrow, &entry.op));
-        let needed: Vec<_> = report.findings.iter().map(|finding| entries(finding, report)).collect();
-        if needed.contains(&None) {
-            report.notes.push(
-                "a baseline cannot hold a breach of the protocol, or over 2,000 failures with no known cause"
-                    .to_owned(),
-            );
+        let (fit, unfit): (Vec<_>, Vec<_>) = needs(report, settings)
+            .into_iter()
+            .partition(|needed| !needed.is_empty() && needed.iter().all(|entry| entry.unlisted == 0));
+        if !unfit.is_empty() {
+            let what = "a breach of the protocol, or more failures with no known cause than a run keeps";
+            report.notes.push(format!("a baseline cannot hold {what} (--random 1000 keeps them all)"));
         }
-        self.accepted.extend(needed.into_iter().flatten().flatten());
+        self.accepted.retain(|entry| !Pattern::chooses(&settings.narrow, &entry.op));
+        self.accepted.extend(fit.into_iter().flatten());
         report.notes.push(format!("wrote {}", path.display()));
         replace_file(path, |file| Ok(writeln!(file, "{}", serde_json::to_string_pretty(self)?)?))
     }
 
     /// Marks the findings that it accepts, and adds one for each entry that matches none.
-    pub(super) fn apply(&self, report: &mut Report, narrow: &[Pattern]) {
-        let needed: Vec<_> = report.findings.iter().map(|finding| entries(finding, report)).collect();
-        let mut stale: BTreeSet<&Entry> =
-            self.accepted.iter().filter(|entry| Pattern::chooses(narrow, &entry.op)).collect();
-        for (finding, needed) in report.findings.iter_mut().zip(needed) {
-            let Some(needed) = needed else { continue };
-            stale.retain(|entry| !needed.iter().any(|needed| entry.is_about(needed, finding)));
-            if needed.iter().all(|needed| self.accepted.iter().any(|entry| entry.accepts(needed, finding))) {
+    pub fn apply(&self, report: &mut Report, settings: &Settings) {
+        let needs = needs(report, settings);
+        // An entry stands for one cause, though it may fit either half of a pair.
+        let mut stands_for: BTreeMap<&Entry, &Option<String>> = BTreeMap::new();
+        for (finding, needed) in report.findings.iter_mut().zip(&needs) {
+            let is_accepted = needed.iter().all(|needed| {
+                let is_free = |entry: &&Entry| stands_for.get(entry).is_none_or(|own| **own == needed.cause);
+                let free = self.accepted.iter().filter(|entry| entry.accepts(needed)).filter(is_free);
+                let best = free.min_by_key(|entry| entry.cause != needed.cause);
+                best.map(|entry| stands_for.insert(entry, &needed.cause)).is_some()
+            });
+            if is_accepted && !needed.is_empty() {
                 finding.standing = Standing::Accepted;
             }
         }
+        let is_stale = |entry: &&Entry| {
+            let has_grown = entry.cause.is_none() && needs.iter().flatten().any(|now| entry.is_about(now));
+            Pattern::chooses(&settings.narrow, &entry.op) && !stands_for.contains_key(entry) && !has_grown
+        };
         // A run that broke off says nothing of what it did not get to.
-        for entry in stale.into_iter().filter(|_| report.untested.is_empty()) {
-            let what = entry
-                .cause
-                .clone()
-                .unwrap_or_else(|| format!("vectors of {}", entry.family.as_deref().unwrap_or("no family")));
-            let says =
-                format!("The baseline accepts {what} on this op, but the run does not show that divergence.");
-            let fix = Some("If it has been mended, run again with --update-baseline.");
-            report.findings.push(Finding {
-                fix,
-                ..Finding::new(&entry.op, entry.verifier.as_deref().unwrap_or_default(), says)
-            });
+        if report.untested.is_empty() {
+            report.findings.extend(self.accepted.iter().filter(is_stale).map(stale));
         }
     }
+}
+
+fn stale(entry: &Entry) -> Finding {
+    let (what, fix) = match (&entry.cause, &entry.family) {
+        (Some(cause), _) => (cause.clone(), "If it has been mended, run again with --update-baseline."),
+        (_, family) => (
+            format!("wrong answers in the family {}", family.as_deref().unwrap_or_default()),
+            "With no known cause, an entry holds only under the seed that it was written with, and no fewer \
+             vectors. If it has been mended, run again with --update-baseline.",
+        ),
+    };
+    let says = format!("The baseline accepts {what} on this op, but the run does not show that divergence.");
+    let verifier = entry.verifier.as_deref().unwrap_or_default();
+    Finding { fix: Some(fix), ..Finding::new(&entry.op, verifier, says) }
 }

@@ -1,6 +1,10 @@
 //! The result of a run. One verdict is computed, and each format and the exit code show that one.
 
+pub mod badge;
 mod finding;
+pub mod html;
+pub mod junit;
+pub mod markdown;
 pub mod text;
 
 use std::fmt;
@@ -13,7 +17,7 @@ pub use finding::{Cause, Example, Finding, Got, Standing};
 
 use crate::check::Tally;
 use crate::output::counted;
-use crate::vectors::{family, grouped};
+use crate::vectors::{Vector, family, grouped};
 
 /// The format version of the JSON report.
 const REPORT_FORMAT: u32 = 1;
@@ -54,6 +58,9 @@ pub struct OpResult {
     pub families: IndexMap<&'static str, Counts>,
     /// How many were skipped for each reason.
     pub skips: IndexMap<String, u64>,
+    /// If some diverged: those that passed and were kept, for a baseline.
+    #[serde(skip)]
+    pub passing: Vec<Vector>,
 }
 
 /// All that a run found.
@@ -117,13 +124,21 @@ impl fmt::Display for Verdict {
 impl OpResult {
     pub(crate) fn new(op: &str, verifier: &str, tally: &Tally) -> Self {
         let families = family::ALL.iter().map(|family| (family.name, tally.family(family.name)));
+        let passing =
+            tally.observations.iter().filter(|seen| seen.wrong.is_none() && tally.failures.count > 0);
         Self {
             op: op.to_owned(),
             verifier: verifier.to_owned(),
             counts: tally.counts(),
             families: families.filter(|(_, counts)| *counts != Counts::default()).collect(),
             skips: tally.skips.clone().into_iter().collect(),
+            passing: passing.map(|seen| seen.vector.clone()).collect(),
         }
+    }
+
+    /// Whether a finding is about this op of this verifier.
+    pub fn has(&self, finding: &Finding) -> bool {
+        (&self.op, &self.verifier) == (&finding.op, &finding.verifier)
     }
 
     /// The families of which no vector at all was tested.
@@ -199,6 +214,12 @@ impl Report {
             Verdict::Diverges => format!("diverges: {}", counted(failing, "problem")),
             verdict => verdict.to_string(),
         }
+    }
+
+    /// The name of an op, with its verifier if another was checked on it too.
+    pub fn place(&self, op: &OpResult) -> String {
+        let is_shared = self.ops.iter().any(|other| other.op == op.op && other.verifier != op.verifier);
+        if is_shared { format!("{} of {}", op.op, op.verifier) } else { op.op.clone() }
     }
 
     /// What was skipped, a sentence for each reason.

@@ -27,6 +27,12 @@ fn indented(text: &str, by: usize) -> String {
     visible_lines(text).replace('\n', &format!("\n{:by$}", ""))
 }
 
+/// The facts of a problem as plain lines, which are safe to print.
+pub(super) fn facts(problem: &[&Finding]) -> String {
+    let line = |(label, text): (&str, String)| format!("{label:9} {}", indented(&text, 10));
+    Finding::facts(problem).into_iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
 fn write(report: &Report, out: &mut String) -> fmt::Result {
     let width = report.ops.iter().map(|op| op.op.len()).max().unwrap_or(0);
     for ops in report.ops.chunk_by(|a, b| a.verifier == b.verifier) {

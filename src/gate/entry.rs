@@ -1,0 +1,117 @@
+//! One known divergence, and what it accepts.
+//!
+//! One with a known cause is accepted by its op and cause, so it holds under any seed and any set of vectors.
+//! One with no cause is accepted by family, for as long as each vector that was asked then fares as it did.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::report::{Finding, Report};
+use crate::scheme::Library;
+use crate::vectors::family::ORDINARY;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Entry {
+    pub op: String,
+    /// Only where several verifiers are checked on the op.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verifier: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    /// The causes that fitted as well, which more vectors may single out.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    or: BTreeSet<String>,
+    /// With no cause: the family of the vectors.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub family: Option<String>,
+    /// How many vectors the family had.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    of: Option<u64>,
+    /// The wrong answer to each that failed.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    vectors: BTreeMap<String, String>,
+    /// The ends of the ids of those that passed, which tell a new failure from a new vector.
+    /// They are one line, so that a diff shows the failures.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    passing: String,
+    /// How many more failed than a run keeps.
+    #[serde(skip)]
+    pub unlisted: u64,
+}
+
+fn end_of(id: &str) -> &str {
+    id.rsplit('/').next().unwrap_or(id)
+}
+
+impl Entry {
+    /// The entries that a finding needs. There are none for one that no vector shows.
+    pub fn needed(finding: &Finding, report: &Report, library: &Library) -> Vec<Self> {
+        let is_shared = report.ops.iter().any(|op| op.op == finding.op && op.verifier != finding.verifier);
+        let verifier = is_shared.then(|| finding.verifier.clone());
+        let entry = Self { op: finding.op.clone(), verifier, ..Self::default() };
+        if let Some(name) = finding.name() {
+            let or = finding.also_fits.iter().cloned().collect();
+            return vec![Self { cause: Some(name.to_owned()), or, ..entry }];
+        }
+        let Some(op) = library.get(&finding.op) else { return Vec::new() };
+        let results = || report.ops.iter().filter(|result| result.has(finding));
+        // Crashes and wrong answers are findings of their own, but share the entry of their family.
+        let siblings = || {
+            let all = report.findings.iter().filter(|other| other.cause.is_none());
+            all.filter(|other| (&other.op, &other.verifier) == (&finding.op, &finding.verifier))
+        };
+        let unlisted = |finding: &Finding| finding.count.saturating_sub(finding.failures.len() as u64);
+        let of_family = |family: &str| {
+            let failures = siblings().flat_map(|other| &other.failures).filter(|(own, ..)| *own == family);
+            let counts = results().filter_map(|result| result.families.get(family));
+            let passing = results().flat_map(|result| &result.passing);
+            let passing: BTreeSet<String> = passing
+                .filter(|vector| vector.family().name == family)
+                .map(|vector| end_of(&vector.id(op)).to_owned())
+                .collect();
+            Self {
+                family: Some(family.to_owned()),
+                of: Some(counts.map(|counts| counts.passed + counts.diverged + counts.skipped).sum()),
+                vectors: failures.map(|(_, id, got)| (id.clone(), got.clone())).collect(),
+                passing: Vec::from_iter(passing).join(" "),
+                unlisted: if family == ORDINARY.name { siblings().map(unlisted).sum() } else { 0 },
+                ..entry.clone()
+            }
+        };
+        // Only ordinary vectors go unkept.
+        let families = finding.failures.iter().map(|(family, ..)| *family);
+        let families: BTreeSet<_> =
+            families.chain((unlisted(finding) > 0).then_some(ORDINARY.name)).collect();
+        families.into_iter().map(of_family).collect()
+    }
+
+    /// Whether it has one of the two shapes. Any other would accept too much, or nothing.
+    pub fn is_whole(&self) -> bool {
+        let by_family = [self.family.is_some(), self.of.is_some(), !self.vectors.is_empty()];
+        by_family == [self.cause.is_none(); 3]
+    }
+
+    fn causes(&self) -> impl Iterator<Item = &String> {
+        self.cause.iter().chain(&self.or)
+    }
+
+    /// Whether the divergence of this stored entry is still there, as part of one that is needed now.
+    pub fn is_about(&self, needed: &Self) -> bool {
+        let has_same_cause = self.cause == needed.cause
+            || self.causes().any(|cause| needed.causes().any(|other| cause == other));
+        (&self.op, &self.verifier, &self.family) == (&needed.op, &needed.verifier, &needed.family)
+            && has_same_cause
+            && self.vectors.iter().all(|(id, got)| needed.vectors.get(id) == Some(got))
+    }
+
+    /// Whether all else that fails now is vectors that have been added since.
+    pub fn accepts(&self, needed: &Self) -> bool {
+        let added = needed.of.unwrap_or(0).saturating_sub(self.of.unwrap_or(0));
+        let passed: HashSet<&str> = self.passing.split_whitespace().collect();
+        self.is_about(needed)
+            && (needed.vectors.len() - self.vectors.len()) as u64 + needed.unlisted <= added
+            && !needed.vectors.keys().any(|id| passed.contains(end_of(id)))
+    }
+}

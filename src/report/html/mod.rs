@@ -1,0 +1,134 @@
+//! The report as one page, which loads nothing and runs no script.
+
+mod bits;
+mod bytes;
+mod digest;
+mod floor;
+mod matrix;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::{Example, Finding, Report, Standing, Verdict};
+use crate::output::{counted, visible, visible_lines};
+use crate::vectors::grouped;
+
+/// Problems after this many are not drawn.
+const DRAWN: usize = 50;
+/// What the two rows of each drawing are called.
+const SIDES: [&str; 2] = ["Right", "Yours"];
+
+/// The page.
+pub fn render(report: &Report) -> String {
+    let (tone, meaning) = match report.verdict {
+        Verdict::Diverges => ("bad", "The verifier disagrees with the rule."),
+        Verdict::Untested => ("warn", "Something that was asked for was not checked, so this is no pass."),
+        Verdict::Conforms if report.findings.is_empty() => ("good", "Each vector that was tested is right."),
+        Verdict::Conforms => ("warn", "The verifier disagrees with the rule in ways that the gate excuses."),
+    };
+    let (counts, problems) = (report.counts, report.problems());
+    let tiles = [
+        (counts.passed, "passed", "good"),
+        (counts.diverged, "diverged", "bad"),
+        (counts.skipped, "skipped", "warn"),
+    ];
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                title { "fairvec: " (report.headline()) }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body {
+                header.card.(tone) {
+                    div {
+                        p.brand { "fairvec · " (counted(report.ops.len(), "op")) }
+                        h1 { (report.headline()) }
+                        p { (meaning) }
+                    }
+                    ul.tiles {
+                        @for (count, word, tone) in tiles {
+                            li.(if count > 0 { tone } else { "none" }) { b { (grouped(count)) } " " (word) }
+                        }
+                    }
+                }
+                main {
+                    (list("Not tested", &report.untested))
+                    @if !report.ops.is_empty() { (matrix::draw(report)) }
+                    @if problems.len() > 3 { (contents(&problems)) }
+                    @for (nth, problem) in problems.iter().enumerate() { (card(nth + 1, problem)) }
+                    (list("Skipped", &report.skipped()))
+                    (list("Notes", &report.notes))
+                }
+                footer {
+                    p { (visible(&report.provenance())) }
+                    p { "To repeat the run: " code { (visible(&report.command)) } }
+                }
+            }
+        }
+    };
+    page.into_string() + "\n"
+}
+
+fn list(heading: &str, lines: &[String]) -> Markup {
+    html! {
+        @if !lines.is_empty() {
+            section.card { h2 { (heading) } ul.lines { @for line in lines { li { (visible_lines(line)) } } } }
+        }
+    }
+}
+
+fn contents(problems: &[Vec<&Finding>]) -> Markup {
+    html! {
+        nav.card {
+            h2 { "Problems, the widest reach first" }
+            ol {
+                @for (problem, nth) in problems.iter().zip(1..) {
+                    li { a href={ "#problem-" (nth) } { (visible(&problem[0].title())) } }
+                }
+            }
+        }
+    }
+}
+
+fn card(nth: usize, problem: &[&Finding]) -> Markup {
+    let (lead, facts) = (problem[0], Finding::facts(problem));
+    html! {
+        article.card.(if lead.standing == Standing::Fails { "bad" } else { "warn" }) id={ "problem-" (nth) } {
+            h2 { (nth) ". " (visible(&lead.title())) }
+            p.says { (visible_lines(&lead.sentence())) }
+            @if let Some(example) = lead.example.as_ref().filter(|_| nth <= DRAWN) { (drawings(example)) }
+            dl {
+                @for facts in facts.chunk_by(|a, b| a.0 == b.0) {
+                    @let is_prose = ["Fix", "Or", "Pattern", "Shows on", "Edge"].contains(&facts[0].0);
+                    dt { (facts[0].0) }
+                    @for (_, text) in facts { dd.code[!is_prose] { (visible_lines(text)) } }
+                }
+            }
+        }
+    }
+}
+
+/// The stages of a round, up to the one at which the verifier leaves the rule.
+fn drawings(example: &Example) -> Markup {
+    let (right, faulty) = (&example.right, example.faulty.as_ref());
+    // After other bytes are hashed, nothing is alike.
+    if let Some(bytes) = faulty.and_then(|faulty| bytes::draw(right, faulty)) {
+        return bytes;
+    }
+    let parting = digest::Parting::of(right, faulty);
+    let drawn = [parting.draw(), bits::draw(&parting), faulty.and_then(|faulty| floor::draw(right, faulty))];
+    html! { @for drawing in drawn.into_iter().flatten() { (drawing) } }
+}
+
+/// A drawing with a caption, and a row for each name.
+fn figure<'a>(class: &str, caption: &str, rows: impl IntoIterator<Item = (&'a str, Markup)>) -> Markup {
+    html! {
+        figure.(class) {
+            figcaption { (caption) }
+            @for (name, row) in rows { div.row { b { (name) } div { (row) } } }
+        }
+    }
+}
