@@ -13,7 +13,7 @@ use crate::vectors::grouped;
 
 /// A word that Markdown and GitHub leave alone: it is no markup, link, mention or emoji.
 static PLAIN: LazyLock<Regex> = LazyLock::new(|| {
-    let plain = r"^\(?([A-Za-z0-9]+(['-][A-Za-z0-9]+)*|[0-9]+([,.^][0-9]+)*%?)\)?[,.:;]?$";
+    let plain = r"^\(?([A-Za-z0-9]+(['/_-][A-Za-z0-9]+)*|[0-9]+([,.^][0-9]+)*%?)\)?[,.:;]?$";
     Regex::new(plain).expect("a valid pattern")
 });
 

@@ -107,3 +107,17 @@ impl Ran {
         self.json["findings"].as_array().unwrap().iter().map(|finding| finding["cause"].as_str().unwrap_or("?")).collect()
     }
 }
+
+impl Project {
+    /// Runs `fairvec run ARGS` on a dice verifier with these habits, which its source lists.
+    pub fn moody(&self, habits: &str, args: &[&str]) -> Ran {
+        let verifier = repo("tests/fixtures/verifiers/moody.mjs");
+        self.write("habits", habits).run(&[args, &["--", "node", &verifier]].concat())
+    }
+
+    /// Runs `fairvec run ARGS` on the reference, which offers `ops` and plays these faults.
+    pub fn played(&self, ops: &str, faults: &[&str], args: &[&str]) -> Ran {
+        let faults: Vec<_> = faults.iter().flat_map(|fault| ["--fault", fault]).collect();
+        self.run(&[args, &["--", FAIRVEC, "serve", "--op", ops], &faults].concat())
+    }
+}

@@ -26,7 +26,8 @@ fn common<'a>(a: impl Iterator<Item = &'a u8>, b: impl Iterator<Item = &'a u8>) 
 }
 
 pub(super) fn draw(right: &Trace, faulty: &Trace) -> Option<Markup> {
-    let ((what, right), (_, faulty)) = hashed(right).zip(hashed(faulty)).find(|(a, b)| a != b)?;
+    let mut parts = hashed(right).zip(hashed(faulty)).enumerate();
+    let (nth, ((what, right), (_, faulty))) = parts.find(|(_, (a, b))| a != b)?;
     let head = common(right.iter(), faulty.iter());
     let tail = common(right[head..].iter().rev(), faulty[head..].iter().rev());
     let row = |bytes: &[u8]| {
@@ -44,7 +45,8 @@ pub(super) fn draw(right: &Trace, faulty: &Trace) -> Option<Markup> {
             p.note { (counted(bytes.len(), "byte")) }
         }
     };
-    let caption = format!("The bytes of the {what} part after {}", counted(head, "byte"));
+    let hash = if nth < 2 { "that is hashed".to_owned() } else { format!("of hash {}", nth / 2 + 1) };
+    let caption = format!("The {what} {hash} differs at byte {head}");
     Some(figure("bytes", &caption, SIDES.into_iter().zip([row(right), row(faulty)])))
 }
 

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::{SIDES, figure};
 use crate::explain::{Step, Trace, show_outcome};
-use crate::output::{counted, shortened, visible};
+use crate::output::{counted, visible};
 use crate::reference::{Digest, Outcome, Spot};
 use crate::vectors::grouped;
 
@@ -99,7 +99,8 @@ impl<'a> Reading<'a> {
             }
             p.note {
                 @if let Some(read) = read { (fate(read)) " " }
-                "The result is " b { (visible(&shortened(&show_outcome(self.outcome), 80))) } "."
+                @let result = show_outcome(self.outcome);
+                @if result.len() <= 40 { "The result is " b { (visible(&result)) } "." }
             }
         }
     }
@@ -172,9 +173,11 @@ impl<'a> Parting<'a> {
         self.sides.iter().all(|side| place(side) == place(&self.sides[0]))
     }
 
-    pub fn draw(&self) -> Option<Markup> {
+    /// The verifier gets a row only if it reads otherwise, and in a way that no other drawing shows.
+    pub fn draw(&self, is_word_drawn: bool) -> Option<Markup> {
         self.sides[0].reads.first()?;
-        let shown = if self.is_same_place() { 1 } else { 2 };
+        let words: Vec<_> = self.reads().map(|read| read.word).collect();
+        let shown = if self.is_same_place() && (is_word_drawn || words.first() == words.last()) { 1 } else { 2 };
         let rows =
             SIDES.into_iter().zip(&self.sides).take(shown).map(|(name, side)| (name, side.draw(self.focus)));
         let legend = html! {

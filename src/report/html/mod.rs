@@ -102,11 +102,25 @@ fn card(nth: usize, problem: &[&Finding]) -> Markup {
             @if let Some(example) = lead.example.as_ref().filter(|_| nth <= DRAWN) { (drawings(example)) }
             dl {
                 @for facts in facts.chunk_by(|a, b| a.0 == b.0) {
-                    @let is_prose = ["Fix", "Or", "Pattern", "Shows on", "Edge"].contains(&facts[0].0);
                     dt { (facts[0].0) }
-                    @for (_, text) in facts { dd.code[!is_prose] { (visible_lines(text)) } }
+                    @for (label, text) in facts { (fact(label, &visible_lines(text))) }
                 }
             }
+        }
+    }
+}
+
+fn fact(label: &str, text: &str) -> Markup {
+    html! {
+        @match label {
+            // A fix is our own text, with its code in backticks.
+            "Fix" => dd {
+                @for (nth, part) in text.split('`').enumerate() {
+                    @if nth % 2 == 1 { code { (part) } } @else { (part) }
+                }
+            },
+            "Or" | "Pattern" | "Shows on" | "Edge" => dd { (text) },
+            _ => dd.code { (text) },
         }
     }
 }
@@ -119,7 +133,8 @@ fn drawings(example: &Example) -> Markup {
         return bytes;
     }
     let parting = digest::Parting::of(right, faulty);
-    let drawn = [parting.draw(), bits::draw(&parting), faulty.and_then(|faulty| floor::draw(right, faulty))];
+    let bits = bits::draw(&parting);
+    let drawn = [parting.draw(bits.is_some()), bits, faulty.and_then(|faulty| floor::draw(right, faulty))];
     html! { @for drawing in drawn.into_iter().flatten() { (drawing) } }
 }
 
