@@ -26,6 +26,19 @@ fn state(report: &Report, op: &OpResult, counts: Counts) -> State {
     }
 }
 
+/// A row for a narrow screen, where the table would hide its failures off to the side.
+fn brief(report: &Report, op: &OpResult) -> Markup {
+    let states = op.families.iter().map(|(family, counts)| (family, state(report, op, *counts)));
+    let (passed, others): (Vec<_>, Vec<_>) = states.partition(|(_, state)| *state == PASSED);
+    html! {
+        li {
+            code { (visible(&shortened(&report.place(op), 80))) }
+            @for (family, (class, mark, _)) in others { span.(class) { (mark) " " (family) } }
+            @if !passed.is_empty() { span.passed { "✓ " (passed.len()) " of " (op.families.len()) } }
+        }
+    }
+}
+
 pub(super) fn draw(report: &Report) -> Markup {
     let is_used =
         |family: &&family::Family| report.ops.iter().any(|op| op.families.contains_key(family.name));
@@ -56,11 +69,12 @@ pub(super) fn draw(report: &Report) -> Markup {
                     }
                 }
             }
+            ul.brief { @for op in &report.ops { (brief(report, op)) } }
             ul.legend {
                 @for (class, mark, meaning) in [PASSED, DIVERGED, EXCUSED, PARTLY, SKIPPED] {
                     li { span.cell.(class) { (mark) } (meaning) }
                 }
-                li { span.cell {} "the op has no such edge" }
+                li.wide { span.cell {} "the op has no such edge" }
             }
         }
     }

@@ -56,10 +56,13 @@ pub fn render(report: &Report) -> String {
                 }
                 main {
                     (list("Not tested", &report.untested))
+                    // On a long page, the problems are named on the first screen.
+                    @if problems.len() > 2 || !problems.is_empty() && report.ops.len() > 12 {
+                        (contents(&problems))
+                    }
                     @if !report.ops.is_empty() { (matrix::draw(report)) }
-                    @if problems.len() > 3 { (contents(&problems)) }
-                    @for (nth, problem) in problems.iter().enumerate() { (card(nth + 1, problem)) }
                     (list("Skipped", &report.skipped()))
+                    @for (nth, problem) in problems.iter().enumerate() { (card(nth + 1, problem)) }
                     (list("Notes", &report.notes))
                 }
                 footer {
