@@ -99,16 +99,22 @@ impl Baseline {
         };
         // A run that broke off says nothing of what it did not get to.
         if report.untested.is_empty() {
-            report.findings.extend(self.accepted.iter().filter(is_stale).map(stale));
+            let entries: Vec<&Entry> = self.accepted.iter().filter(is_stale).collect();
+            let alike =
+                entries.chunk_by(|a, b| (&a.op, &a.verifier, &a.cause) == (&b.op, &b.verifier, &b.cause));
+            report.findings.extend(alike.map(stale));
         }
     }
 }
 
-fn stale(entry: &Entry) -> Finding {
-    let (what, fix) = match (&entry.cause, &entry.family) {
-        (Some(cause), _) => (cause.clone(), "If it has been mended, run again with --update-baseline."),
-        (_, family) => (
-            format!("wrong answers in the family {}", family.as_deref().unwrap_or_default()),
+/// The finding for the stale entries of one op and cause.
+fn stale(entries: &[&Entry]) -> Finding {
+    let entry = entries[0];
+    let families: Vec<_> = entries.iter().filter_map(|entry| entry.family.as_deref()).collect();
+    let (what, fix) = match &entry.cause {
+        Some(cause) => (cause.clone(), "If it has been mended, run again with --update-baseline."),
+        None => (
+            format!("wrong answers ({})", families.join(", ")),
             "With no known cause, an entry holds only under the seed that it was written with, and no fewer \
              vectors. If it has been mended, run again with --update-baseline.",
         ),

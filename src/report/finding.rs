@@ -194,6 +194,7 @@ impl Finding {
                 format!("{} on {}", example.got.kind(), self.op)
             }
             (None, Some(_)) => format!("unknown cause on {}", self.op),
+            (None, None) if self.clause.is_none() => format!("stale baseline entry on {}", self.op),
             (None, None) => self.op.clone(),
         };
         let reach = self.reach.map(|reach| format!(": {reach}")).unwrap_or_default();

@@ -119,7 +119,8 @@ fn a_cause_that_is_accepted_on_one_op_fails_on_another() {
 fn a_cause_that_is_accepted_in_one_verifier_fails_in_another() {
     let project = configured("baseline = 'known.json'", "");
     let command = json!([FAIRVEC, "serve", "--op", ROLL, "--fault", "limit-inclusive"]);
-    project.write("fairvec.toml", project.read("fairvec.toml") + &format!("[[check]]\ncommand = {command}\n"));
+    project
+        .write("fairvec.toml", project.read("fairvec.toml") + &format!("[[check]]\ncommand = {command}\n"));
     project.run(&["--update-baseline"]).exits(0);
     assert_eq!(standings(project.write("habits", "inclusive").run(&[]).exits(1)), ["fails", "accepted"]);
 }
@@ -167,6 +168,13 @@ fn added_vectors_do_not_hide_a_new_failure_of_an_old_one() {
 fn more_failures_than_a_run_keeps_are_not_written() {
     let ran = Project::new().moody("mostly-odd", &with(&UPDATE, &["--random", "6000"]));
     ran.exits(1).says("a baseline cannot hold");
+}
+
+#[test]
+fn crashes_that_cut_a_run_short_cannot_be_accepted() {
+    let project = Project::new();
+    project.moody("frail", &UPDATE).exits(1).says("went unasked").says("the baseline was left as it was");
+    assert!(!project.path("known.json").exists());
 }
 
 #[test]

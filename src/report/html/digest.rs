@@ -177,7 +177,8 @@ impl<'a> Parting<'a> {
     pub fn draw(&self, is_word_drawn: bool) -> Option<Markup> {
         self.sides[0].reads.first()?;
         let words: Vec<_> = self.reads().map(|read| read.word).collect();
-        let shown = if self.is_same_place() && (is_word_drawn || words.first() == words.last()) { 1 } else { 2 };
+        let shown =
+            if self.is_same_place() && (is_word_drawn || words.first() == words.last()) { 1 } else { 2 };
         let rows =
             SIDES.into_iter().zip(&self.sides).take(shown).map(|(name, side)| (name, side.draw(self.focus)));
         let legend = html! {
