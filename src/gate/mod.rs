@@ -59,7 +59,7 @@ impl Gate {
         strict.into_iter().chain(require).chain(tolerate).chain(baseline).collect()
     }
 
-    /// Lays this gate, from the command line, over that of a config. With `updates` the baseline is rewritten.
+    /// Lays this gate, from the command line, over that of a config. `updates` rewrites the baseline.
     pub fn judge<'a>(&self, config: &Self, settings: &'a Settings, updates: bool) -> Result<Judge<'a>> {
         let ops = |patterns: &[String]| -> Result<Vec<&'a str>> {
             let ops = if patterns.is_empty() { Vec::new() } else { settings.library.select(patterns)? };

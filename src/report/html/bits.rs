@@ -40,7 +40,8 @@ pub(super) fn draw(parting: &Parting<'_>) -> Option<Markup> {
                 }
             }
             @if value != word {
-                p.note { "the word " (if value > word { "+" } else { "−" }) " " (grouped(value.abs_diff(word))) }
+                @let sign = if value > word { '+' } else { '−' };
+                p.note { "the word " (sign) " " (grouped(value.abs_diff(word))) }
             }
         }
     };

@@ -56,12 +56,13 @@ pub(super) fn draw(right: &Trace, faulty: &Trace) -> Option<Markup> {
         let Worked { formula, value, gives } = &sides[nth];
         html! {
             @if let Some((whole, offsets)) = &line {
-                // The farther value is near the end of the line, and none that is off the mark looks to be on it.
+                // The farther value is near the end, and none that is off the mark looks to be on it.
                 @let (offset, farthest) = (offsets[nth], offsets[0].abs().max(offsets[1].abs()));
                 @let shift = if offset == 0.0 { 0.0 } else { (offset.abs() / farthest * 40.0).max(4.0) };
                 div.line {
                     span.tick { (whole) }
-                    span.point.differs[nth > 0] style=(format!("left:{:.0}%", 50.0 + shift.copysign(offset))) {}
+                    span.point.differs[nth > 0]
+                        style=(format!("left:{:.0}%", 50.0 + shift.copysign(offset))) {}
                 }
             }
             p.note.code {

@@ -50,7 +50,9 @@ pub(super) fn draw(report: &Report) -> Markup {
                 table {
                     tr {
                         td {}
-                        @for family in &families { th scope="col" title=(family.about) { span { (family.name) } } }
+                        @for family in &families {
+                            th scope="col" title=(family.about) { span { (family.name) } }
+                        }
                     }
                     @for op in &report.ops {
                         tr {
