@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# The step of action.yml. It keeps to bash 3.2, which macOS has.
+set -euo pipefail
+
+work=$(mktemp -d "$RUNNER_TEMP/fairvec.XXXXXX")
+
+# give_up MESSAGE
+give_up() {
+  echo "::error title=fairvec::$1"
+  printf '### fairvec gave no report\n\n%s\n' "$1" >>"$GITHUB_STEP_SUMMARY"
+  echo "verdict=error" >>"$GITHUB_OUTPUT"
+  exit 2
+}
+
+# xargs splits words as a shell does, and expands nothing. The first word is there for when there is no other.
+printf 'run %s\n' "$FAIRVEC_ARGS" | xargs printf '%s\0' >"$work/args" ||
+  give_up "The input \`args\` cannot be split into words: close each quote on the line that opens it."
+args=()
+while IFS= read -r -d '' word; do args+=("$word"); done <"$work/args"
+
+fairvec=$FAIRVEC_BINARY
+if [ -z "$fairvec" ]; then
+  echo "::group::Build fairvec"
+  # In its own folder, so that the toolchain and the cargo settings of the user's project do not apply.
+  (cd "$GITHUB_ACTION_PATH" && cargo install --locked --path . --root "$work") ||
+    give_up "cargo could not build fairvec. Install the Rust that docs/install.md names, or set \`binary\`."
+  echo "::endgroup::"
+  fairvec=$work/bin/fairvec
+fi
+
+# The log quotes the verifier, whose text the runner must not take for workflow commands.
+token=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
+echo "::stop-commands::$token"
+status=0
+"$fairvec" run --markdown "$work/summary.md" "${args[@]:1}" 2>&1 || status=$?
+printf '\n::%s::\n' "$token"
+
+verdicts=([0]=conforms [1]=diverges [3]=untested)
+if [ ! -s "$work/summary.md" ] || [ -z "${verdicts[$status]:-}" ]; then
+  give_up "It ended with exit code $status and no verdict. The step's log says why."
+fi
+cat "$work/summary.md" >>"$GITHUB_STEP_SUMMARY"
+echo "verdict=${verdicts[$status]}" >>"$GITHUB_OUTPUT"
+exit "$status"
