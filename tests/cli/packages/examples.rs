@@ -9,8 +9,8 @@ const ROUND_SEED: &str = "yeet/round-seed";
 
 /// Edits to an example's verifier, as what to find and what to put there.
 struct Edits {
-    /// Keeps the window 1,000,000.
-    rare_bug: [&'static str; 2],
+    /// Trims the client seed, which no ordinary vector shows.
+    trims: [&'static str; 2],
     /// Answers where a refusal is due.
     lenient: [&'static str; 2],
     /// Refuses an empty client seed, where an answer is due.
@@ -23,7 +23,7 @@ impl Edits {
     /// The example as it is, then with each edit.
     fn versions(&self, name: &str) -> Vec<String> {
         let source = std::fs::read_to_string(repo(&format!("docs/examples/{name}"))).unwrap();
-        let edited = [self.rare_bug, self.lenient, self.fussy, self.strict].map(|[find, put]| {
+        let edited = [self.trims, self.lenient, self.fussy, self.strict].map(|[find, put]| {
             assert_eq!(source.matches(find).count(), 1, "{find}");
             source.replace(find, put)
         });
@@ -67,7 +67,7 @@ fn judges_each_version(project: &Project, run: impl Fn(usize) -> Ran) {
 fn the_node_example_judges_a_verifier() {
     const HASH: &str = "const hex =";
     let edits = Edits {
-        rare_bug: ["< 1_000_000", "<= 1_000_000"],
+        trims: ["{client_seed}-", "{client_seed.trim()}-"],
         lenient: ["{64}$/i", "{64}/i"],
         fussy: [HASH, "assert.ok(client_seed); const hex ="],
         strict: [HASH, "assert.ok(server_seed.length === 64); const hex ="],
@@ -85,7 +85,7 @@ fn the_node_example_judges_a_verifier() {
 fn the_kotlin_example_judges_a_verifier() {
     const HASH: &str = "val digits =";
     let edits = Edits {
-        rare_bug: ["< 1_000_000", "<= 1_000_000"],
+        trims: ["$clientSeed-", "${clientSeed.trim()}-"],
         lenient: ["pasted.matchEntire", "pasted.find"],
         fussy: [HASH, "require(clientSeed.isNotEmpty()); val digits ="],
         strict: [HASH, "require(serverSeed.length == 64); val digits ="],
