@@ -78,7 +78,7 @@ const [out, ...rest] = process.argv.slice(2);
 const builds = rest.map(parseBuild);
 const missing = builds.find(({ path }) => !fs.statSync(path, { throwIfNoEntry: false })?.isFile());
 if (missing || builds.length === 0) {
-  console.error(missing ? `error: ${missing.path} is not a file; \`cargo build --release\` makes one.` : USAGE);
+  console.error(missing ? `error: ${missing.path} is not a file; run \`cargo build --release\`.` : USAGE);
   process.exit(2);
 }
 

@@ -16,8 +16,9 @@ const WRONG: [&str; 4] = ["--op", "dice-sha512/roll", "--js", "wrong.cjs#roll"];
 const RIGHT: [&str; 4] = ["--op", "dice-sha512/roll", "--js", "right.cjs#roll"];
 
 const ROLL: &str = r#"
+const { createHmac } = require("node:crypto");
 exports.roll = (serverSeed, clientSeed, nonce) => {
-  const hex = require("crypto").createHmac("sha512", serverSeed).update(`${clientSeed}-${nonce}`).digest("hex");
+  const hex = createHmac("sha512", serverSeed).update(`${clientSeed}-${nonce}`).digest("hex");
   const word = hex.match(/.{5}/g).map((digits) => parseInt(digits, 16)).find((word) => word < 1e6);
   return word === undefined ? 9999 : word % 1e4;
 };

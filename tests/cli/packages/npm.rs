@@ -1,8 +1,11 @@
 //! The npm packages, from their packed tarballs, and the archives of a release.
 
+use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -69,14 +72,17 @@ fn npx_runs_the_binary_from_the_tarballs() {
 
 #[test]
 fn ctrl_c_leaves_no_verifier_running() {
+    const VERIFIER: &str = "exec 3>pipe; sleep 300; echo survived >&3";
     let project = Project::new();
     install(&project, &pack(&project, FAIRVEC));
     // The pipe opens when the verifier has started, and ends when it is gone.
     Ran::of(project.command("mkfifo").arg("pipe")).exits(0);
     let mut command = offline(&project, "npx");
-    command.args(["fairvec", "run", "--timeout", "600", "--", "sh", "-c", "exec sleep 600 3>pipe"]);
+    command.args(["fairvec", "run", "--timeout", "600", "--", "sh", "-c", VERIFIER]);
     let job = command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let pipe = std::fs::File::open(project.path("pipe")).unwrap();
+    let (path, (sender, opened)) = (project.path("pipe"), mpsc::channel());
+    std::thread::spawn(move || sender.send(File::open(path).unwrap()));
+    let pipe = opened.recv_timeout(Duration::from_secs(300)).expect("the verifier never started");
     Ran::of(project.command("bash").args(["-c", r#"kill -s INT -- "-$0""#, &job.id().to_string()])).exits(0);
     assert_eq!(std::io::read_to_string(pipe).unwrap(), "");
     let ended = job.wait_with_output().unwrap();
