@@ -23,7 +23,6 @@ impl Dice {
     }
 
     /// A word in a range.
-    #[expect(clippy::cast_possible_truncation, reason = "the high half of the product is below the size")]
     pub fn word(&mut self, range: &RangeInclusive<u64>) -> u64 {
         let size = u128::from(range.end() - range.start()) + 1;
         range.start() + ((u128::from(self.0.next_u64()) * size) >> 64) as u64

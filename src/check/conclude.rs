@@ -41,6 +41,14 @@ pub(super) fn conclude(report: &mut Report, jobs: &[Job<'_>], settings: &Setting
             let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
             report.untested.push(format!("no vector with a result was checked on {}{hint}", op.name));
         }
+        // A gate may excuse crashes, but not the vectors that went unasked because of them.
+        if tally.unasked > 0 && !fairvec_harness::interrupted() {
+            let unasked = counted(tally.unasked, "vector");
+            report.untested.push(format!(
+                "{unasked} of {} went unasked, since the verifier kept breaking down",
+                op.name
+            ));
+        }
         report.notes.extend(notes(job));
         report.ops.push(OpResult::new(&op.name, &label, tally));
     }

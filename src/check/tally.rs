@@ -33,6 +33,8 @@ pub enum Judgement {
     Diverged(Got),
     /// It was not tested, and why.
     Skipped(String),
+    /// The run gave up before it got to it, and why. It counts as skipped.
+    Unasked(String),
 }
 
 /// A vector that was tested.
@@ -83,6 +85,8 @@ pub struct Tally {
     pub is_partial: bool,
     /// All the vectors that failed.
     pub failures: Fingerprint,
+    /// How many of the skipped ones the run gave up on.
+    pub unasked: u64,
     /// How many passed by giving a value, not by refusing.
     pub values_passed: u64,
     /// How many are kept of the edges, the first ordinary vectors, and the later failures.
@@ -93,7 +97,8 @@ pub struct Tally {
 pub fn judge(subject: &Subject, vector: &Vector, reply: Reply<'_>) -> Judgement {
     Judgement::Diverged(match reply {
         Reply::Result(result) => return judge_result(subject, vector, result),
-        Reply::Skip(why) | Reply::Unasked(why) => return Judgement::Skipped(shortened(&why, 200)),
+        Reply::Skip(why) => return Judgement::Skipped(shortened(&why, 200)),
+        Reply::Unasked(why) => return Judgement::Unasked(why),
         Reply::Refusal(_) if vector.expected.is_none() => return Judgement::Passed,
         Reply::Refusal(_) if vector.may_refuse() => return Judgement::Skipped(ODD_SEED.to_owned()),
         Reply::Refusal(why) => Got::Refusal(shortened(&why, KEPT_TEXT)),
@@ -129,8 +134,9 @@ impl Tally {
             self.families.len() - 1
         });
         let counts = &mut self.families[at].1;
+        self.unasked += u64::from(matches!(judgement, Judgement::Unasked(_)));
         let wrong = match judgement {
-            Judgement::Skipped(why) => {
+            Judgement::Skipped(why) | Judgement::Unasked(why) => {
                 counts.skipped += 1;
                 let has_room = self.skips.len() < KEPT_REASONS || self.skips.contains_key(&why);
                 *self.skips.entry(if has_room { why } else { "other reasons".to_owned() }).or_default() += 1;

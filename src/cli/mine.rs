@@ -1,10 +1,10 @@
 //! `fairvec mine`: search for real seeds.
-#![expect(clippy::cast_precision_loss, reason = "times are estimates")]
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use fairvec_harness::interrupted;
 use indicatif::HumanDuration;
 
 use super::{Exit, Schemes, progress_bar, say};
@@ -13,8 +13,6 @@ use crate::mine::{self, Effort, Find, Finds, Journal, Pass, SPACE, Target};
 use crate::output::counted;
 use crate::vectors::Reach;
 
-/// A target that has had this many times the candidates that it should need cannot be hit.
-const GIVE_UP_AFTER: f64 = 30.0;
 /// How far a pass has got is noted this often.
 const CHECKPOINT: Duration = Duration::from_secs(5);
 
@@ -67,12 +65,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     };
     let mut passes = Pass::group(ops.iter().flat_map(|op| {
         let found: Vec<_> = Finds::built_in().of(op).chain(earlier.of(op)).collect();
-        mine::targets(
-            op,
-            &edges::plans(op),
-            &found,
-            Effort { least: args.reach.weight(), walks_curves: true },
-        )
+        mine::targets(op, &edges::plans(op), &found, Effort::down_to(args.reach.weight()))
     }));
     if passes.is_empty() {
         say(&format!(
@@ -95,46 +88,49 @@ pub fn run(args: &Args) -> Result<Exit> {
 
     fairvec_harness::catch_interrupts();
     let (mut journal, mut count) = (Journal::open(&args.out)?, 0);
-    let (part, parts) = args.shard;
-    for (pass, rate) in passes.iter_mut().zip(rates) {
-        let key = format!("{} {part}/{parts}", pass.name());
-        pass.searched = earlier.searched(&key);
-        let (bar, start, mut noted) = (progress_bar(0), pass.searched, std::time::Instant::now());
-        while let Some(rarest) = pass.targets.iter().map(|target| target.chance).reduce(f64::min) {
-            bar.set_message(format!(
-                "{} left, the rarest due in {}",
-                counted(pass.targets.len(), "target"),
-                time(1.0 / rarest / rate)
-            ));
-            for (target, input) in pass.advance(SPACE / parts * (part - 1)) {
-                bar.suspend(|| say(&format!("found {}\n", name(&target))));
-                journal.found(Find::new(target.op, &target.edge, input))?;
-                count += 1;
-            }
-            let tried = (pass.searched - start) as f64;
-            for lost in pass.targets.extract_if(.., |target| tried * target.chance > GIVE_UP_AFTER) {
-                bar.suspend(|| say(&format!("gave up on {}\n", name(&lost))));
-            }
-            bar.set_position(pass.searched);
-            if fairvec_harness::interrupted() || noted.elapsed() > CHECKPOINT {
-                journal.searched(&key, pass.searched)?;
-                noted = std::time::Instant::now();
-            }
-            if fairvec_harness::interrupted() {
-                bar.finish_and_clear();
-                say(&format!(
-                    "Interrupted, with {} kept. The same command goes on from here.\n",
-                    counted(count, "new find")
-                ));
-                return Ok(Exit::Interrupted);
-            }
-        }
-        bar.finish_and_clear();
+    for (pass, rate) in passes.iter_mut().zip(rates).take_while(|_| !interrupted()) {
+        count += search(pass, rate, args.shard, &earlier, &mut journal)?;
     }
-    say(&format!(
-        "Kept {} in {}. Give it to `run` or `generate` with --finds.\n",
-        counted(count, "new find"),
-        args.out.display()
-    ));
+    let kept = format!("Kept {} in {}.", counted(count, "new find"), args.out.display());
+    if interrupted() {
+        say(&format!("Interrupted. {kept} The same command goes on from here.\n"));
+        return Ok(Exit::Interrupted);
+    }
+    say(&format!("{kept} Give it to `run` or `generate` with --finds.\n"));
     Ok(Exit::Success)
+}
+
+/// Runs a pass to its end or an interrupt, and returns how many finds it made.
+fn search(
+    pass: &mut Pass<'_>,
+    rate: f64,
+    (part, parts): (u64, u64),
+    earlier: &Finds,
+    journal: &mut Journal,
+) -> Result<usize> {
+    let key = format!("{} {part}/{parts}", pass.name());
+    pass.searched = earlier.searched(&key);
+    let (bar, mut noted, mut count) = (progress_bar(0), Instant::now(), 0);
+    while let Some(rarest) = pass.targets.iter().map(|target| target.chance).reduce(f64::min) {
+        let left = counted(pass.targets.len(), "target");
+        bar.set_message(format!("tried; {left} left, the rarest due in {}", time(1.0 / rarest / rate)));
+        for (target, input) in pass.advance(SPACE / parts * (part - 1)) {
+            journal.found(Find::new(target.op, &target.edge, input))?;
+            bar.suspend(|| say(&format!("found {}\n", name(&target))));
+            count += 1;
+        }
+        for lost in pass.give_up() {
+            bar.suspend(|| say(&format!("gave up on {}\n", name(&lost))));
+        }
+        bar.set_position(pass.searched);
+        if interrupted() || noted.elapsed() > CHECKPOINT {
+            journal.searched(&key, pass.searched)?;
+            noted = Instant::now();
+        }
+        if interrupted() {
+            break;
+        }
+    }
+    bar.finish_and_clear();
+    Ok(count)
 }

@@ -237,17 +237,6 @@ impl<'a> Suspects<'a> {
             0 => reach_of(judged, true),
             _ => Some(Reach::share(by_chance as f64 / (ordinary.passed + ordinary.diverged) as f64)),
         };
-        let mut shared = shared::shared(&op.rule, failing, &passing);
-        if failing
-            .iter()
-            .any(|seen| seen.vector.is_failed_by(&self.rule.run(&seen.vector.input, &seen.vector.forged)))
-        {
-            shared.insert(
-                0,
-                "a stored answer differs from the reference's, so the vector file may have been edited"
-                    .to_owned(),
-            );
-        }
         let (says, clause) = match got {
             Got::Crash(_) => ("The verifier crashes on", "7.6"),
             Got::Hang(_) => ("The verifier hangs on", "7.6"),
@@ -269,7 +258,7 @@ impl<'a> Suspects<'a> {
         };
         Some(Finding {
             clause: Some(clause).filter(|_| by_chance == 0 || got.is_breakdown()),
-            shared,
+            shared: shared::shared(&op.rule, failing, &passing),
             reach,
             count,
             example: self.example(simplest, None),

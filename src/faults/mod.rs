@@ -64,6 +64,11 @@ impl Fault {
         self.slot == rivals::SLOT
     }
 
+    /// Whether all that it changes on a curve is beside the steps, where a survey looks. A clamp's is not.
+    pub fn lies_beside_steps(&self) -> bool {
+        self.scope == Scope::Curve && self.clause != "4.5"
+    }
+
     /// The rule with this fault. Of two faults, apply the earlier in the catalogue first.
     pub fn apply(&self, rule: &Rule) -> Rule {
         let mut rule = rule.clone();

@@ -108,8 +108,7 @@ impl<'a> Gauge<'a> {
         }
         let fails_at_all = tried.iter().any(|(_, fails)| *fails);
         let measured = reach_of(tried, fault.scope == Scope::Inputs || self.op.rule.source.is_none());
-        // A survey counts the words beside the steps, which is where all but a clamp's faults lie.
-        let surveyed = self.surveyed.get(&fault.name).filter(|_| shown < ENOUGH && fault.clause != "4.5");
+        let surveyed = self.surveyed.get(&fault.name).filter(|_| shown < ENOUGH && fault.lies_beside_steps());
         let rarer_than_tried = Reach::share(1.0 / (self.ordinary[0].get().map_or(1, Vec::len) + 1) as f64);
         surveyed.copied().map(Reach::share).or(measured).or(fails_at_all.then_some(rarer_than_tried))
     }

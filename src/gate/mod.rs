@@ -15,10 +15,6 @@ use crate::report::{Report, Standing};
 use crate::scheme::Pattern;
 use crate::vectors::Reach;
 
-/// How the harness's reasons begin when it stops asking a verifier that keeps breaking down (clause 7.6).
-const GIVEN_UP: [&str; 2] =
-    ["the verifier crashed or fell silent too often", "the verifier could not be started"];
-
 /// The rules of a gate. The default demands nothing more than a run does, and excuses nothing.
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Gate")]
@@ -125,14 +121,6 @@ impl Judge<'_> {
             report
                 .notes
                 .push(format!("--op leaves out what the config requires: {}", self.waived.join(", ")));
-        }
-        // Crashes may be excused, but not the vectors that went unasked because of them.
-        let skips = report.ops.iter().flat_map(|op| &op.skips);
-        let unasked = skips.filter(|(why, _)| GIVEN_UP.iter().any(|start| why.starts_with(start)));
-        let unasked: u64 = unasked.map(|(_, count)| count).sum();
-        if unasked > 0 {
-            let unasked = counted(unasked, "vector");
-            report.untested.push(format!("{unasked} went unasked, since the verifier kept breaking down"));
         }
         let skipped: u64 = report.ops.iter().map(|op| op.counts.skipped).sum();
         if self.strict && skipped > 0 {

@@ -21,9 +21,7 @@ use crate::vectors::Edge;
 /// The built-in table has real seeds down to this share of rounds.
 pub const TABLE_REACH: &str = "2^-35.2";
 
-/// What each run searches for, on an op that the table does not cover.
-const QUICK: Effort = Effort { least: 5e-7, walks_curves: false };
-/// How many candidates it tries for that: with the kernels, and without.
+/// For an op that the table does not cover, each run tries this many candidates: with the kernels, and without.
 const QUICK_BUDGETS: [u64; 2] = [1 << 22, 1 << 16];
 
 /// The real seeds of an op: those in the table, the user's, and for an op that is not built in,
@@ -31,10 +29,11 @@ const QUICK_BUDGETS: [u64; 2] = [1 << 22, 1 << 16];
 pub fn real_seeds(op: &Op, plans: &[Plan], finds: &Finds) -> Vec<(Arc<Edge>, Vec<Input>)> {
     let mut seeds: Vec<_> = Finds::built_in().of(op).chain(finds.of(op)).collect();
     if op.scheme.is_some() || op.rule.params.iter().any(|param| param.pinned.is_some()) {
-        for mut pass in Pass::group(targets(op, plans, &seeds, QUICK)) {
+        for mut pass in Pass::group(targets(op, plans, &seeds, Effort::QUICK)) {
             let budget = QUICK_BUDGETS[usize::from(!pass.uses_kernel())];
             while pass.searched < budget && !pass.targets.is_empty() {
                 seeds.extend(pass.advance(0).into_iter().map(|(target, input)| (target.edge, input)));
+                pass.give_up();
             }
         }
     }

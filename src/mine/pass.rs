@@ -14,7 +14,10 @@ pub const SPACE: u64 = 1 << 48;
 /// are gone before they can slow the search for rare ones.
 const STEP: [u64; 2] = [1 << 8, 1 << 24];
 /// A step is shared among the threads in this many pieces.
-const PIECES: u64 = 64;
+const PIECES: u32 = 64;
+
+/// A target is given up after this many times the candidates that it should need.
+const GIVE_UP_AFTER: f64 = 20.0;
 
 /// A search in progress.
 pub struct Pass<'a> {
@@ -22,6 +25,8 @@ pub struct Pass<'a> {
     pub targets: Vec<Target<'a>>,
     /// How many candidates have been tried.
     pub searched: u64,
+    /// How many of them were tried for these targets, and not by an earlier run.
+    tried: u64,
     /// The hashes of two candidates, which tell this pass from any other.
     hashes: [Vec<Hashed>; 2],
     job: Option<Job>,
@@ -139,6 +144,7 @@ impl<'a> Pass<'a> {
                 None => passes.push(Self {
                     targets: vec![target],
                     searched: 0,
+                    tried: 0,
                     job: job(&hashes),
                     hashes,
                     stride: STEP[0],
@@ -164,7 +170,7 @@ impl<'a> Pass<'a> {
         let (len, sieve) = (if self.uses_kernel() { 1_u32 << 14 } else { 1 << 7 }, Sieve::new(1));
         let start = std::time::Instant::now();
         (0..PIECES).into_par_iter().for_each(|_| self.sweep(&round, &sieve, 0..len.into(), &mut |_, _| {}));
-        f64::from(len) * f64::from(u8::try_from(PIECES).unwrap_or(1)) / start.elapsed().as_secs_f64()
+        f64::from(len) * f64::from(PIECES) / start.elapsed().as_secs_f64()
     }
 
     /// Tries the next candidates, counted from `origin`, and takes out the targets that they hit.
@@ -174,8 +180,8 @@ impl<'a> Pass<'a> {
         let rounds: Vec<Round> = self.targets.iter().filter_map(Round::of).collect();
         let mut sieve = Sieve::new(if self.targets.iter().any(|target| target.places() > 1) { 8 } else { 1 });
         self.targets.iter().for_each(|target| target.admit(&mut sieve));
-        let (start, len) = (origin + self.searched, self.stride / PIECES);
-        let pieces = (0..PIECES).into_par_iter().map(|piece| {
+        let (start, len) = (origin + self.searched, self.stride / u64::from(PIECES));
+        let pieces = (0..u64::from(PIECES)).into_par_iter().map(|piece| {
             let mut hits: Vec<Option<Vec<Input>>> = vec![None; self.targets.len()];
             self.sweep(
                 &rounds[0],
@@ -194,6 +200,7 @@ impl<'a> Pass<'a> {
         let hits = pieces
             .reduce_with(|low, high| low.into_iter().zip(high).map(|(low, high)| low.or(high)).collect());
         self.searched += self.stride;
+        self.tried += self.stride;
         self.stride = (self.stride * 2).min(if self.uses_kernel() { STEP[1] } else { STEP[1] >> 5 });
 
         let mut found: Vec<(Target, Vec<Input>)> = Vec::new();
@@ -207,6 +214,13 @@ impl<'a> Pass<'a> {
         }
         self.targets.extend(left.into_iter().filter(|target| !target.is_covered_by(&found)));
         found
+    }
+
+    /// Takes out the targets that should long since have been hit, and so cannot be.
+    #[expect(clippy::cast_precision_loss, reason = "a chance is an estimate")]
+    pub fn give_up(&mut self) -> Vec<Target<'a>> {
+        let tried = self.tried as f64;
+        self.targets.extract_if(.., |target| tried * target.chance > GIVE_UP_AFTER).collect()
     }
 
     fn sweep(

@@ -9,10 +9,9 @@ use crate::faults::{self, Fault, Scope};
 use crate::random::Dice;
 use crate::reference::{Input, Rule};
 use crate::scheme::Op;
+use crate::vectors::family::ARITHMETIC_TRAPS;
 use crate::vectors::{Edge, Reach, Vector};
 
-/// A fault that shows on this share of rounds is looked for by simply trying rounds.
-const BY_TRYING: f64 = 1e-4;
 /// A fault that this many of [`TRIALS`] random rounds show needs no seeds of its own.
 const COMMON: usize = 12;
 const TRIALS: usize = 128;
@@ -23,9 +22,21 @@ const MAX_BUCKETS: usize = 1024;
 #[derive(Clone, Copy, Debug)]
 pub struct Effort {
     /// The smallest share of rounds that is searched for.
-    pub least: f64,
+    least: f64,
+    /// A fault that shows on this share of rounds is looked for by simply trying rounds.
+    by_trying: f64,
     /// Whether to walk a curve again for all the words of each fault, which takes seconds.
-    pub walks_curves: bool,
+    walks_curves: bool,
+}
+
+impl Effort {
+    /// What each run spends on an op that the table does not cover.
+    pub(super) const QUICK: Self = Self { least: 5e-7, by_trying: 2e-3, walks_curves: false };
+
+    /// All that it takes, down to a share of rounds.
+    pub fn down_to(least: f64) -> Self {
+        Self { least, by_trying: 1e-4, walks_curves: true }
+    }
 }
 
 /// A way to show a fault: a plan, and the share of its rounds that do.
@@ -51,7 +62,9 @@ pub fn targets<'a>(
     let round = |input: Vec<Input>| Vector::new(rule, input, Vec::new(), None);
     let random: Vec<Vector> = (0..TRIALS).filter_map(|_| round(anything.inputs(rule, &mut dice))).collect();
     let found: Vec<Vector> = found.iter().filter_map(|(_, input)| round(input.clone())).collect();
-    let aimed = plans.iter().filter(|plan| matches!(plan.shape, Shape::Reads { .. }));
+    let aimed = plans
+        .iter()
+        .filter(|plan| matches!(plan.shape, Shape::Reads { .. }) && plan.edge.family != &ARITHMETIC_TRAPS);
     let forged: Vec<(&Plan, Vec<Vector>)> = aimed.map(|&plan| (plan, plan.forge(rule, &mut dice))).collect();
     let surveys = edges::surveys(op);
 
@@ -64,8 +77,8 @@ pub fn targets<'a>(
             continue;
         }
         let mut ways: Vec<Way> = surveyed_ways(op, &surveys, fault, effort);
-        // A plan whose few samples happen to show a fault promises too much, so a survey comes first.
-        if ways.is_empty() || fault.clause == "4.5" {
+        // A plan whose few samples happen to show a fault promises too much, so a survey has the last word.
+        if !fault.lies_beside_steps() || surveys.iter().all(|(_, survey)| survey.is_none()) {
             let showing =
                 forged.iter().map(|(plan, vectors)| (plan, ratio(shown(vectors, usize::MAX), vectors.len())));
             ways.extend(
@@ -98,7 +111,7 @@ fn surveyed_ways(
         let trap = survey.as_ref()?.traps.iter().find(|trap| trap.fault == fault.name)?;
         let plan = Plan { params: Some(site.inputs.clone()), ..Plan::anything(&op.rule) };
         match trap.count * share([&(0..=0)], bits) {
-            share if share >= BY_TRYING => Some((plan, share)),
+            share if share >= effort.by_trying => Some((plan, share)),
             share if share >= effort.least && effort.walks_curves => {
                 let last = densest(Survey::every_trap(op, site, fault), bits);
                 Some((Plan { shape: Shape::Reads { draw: 0, before: Vec::new(), last }, ..plan }, 1.0))

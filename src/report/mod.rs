@@ -229,7 +229,9 @@ impl Report {
             for (why, count) in &op.skips {
                 let (total, ops) = reasons.entry(why).or_default();
                 *total += count;
-                ops.push(&op.op);
+                if !ops.contains(&op.op.as_str()) {
+                    ops.push(&op.op);
+                }
             }
         }
         let sentence = |(why, (count, ops)): (&String, (u64, Vec<&str>))| {

@@ -15,6 +15,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use super::write::MANIFEST;
 use super::{Edge, Reach, VECTOR_FORMAT, Vector, family};
 use crate::document::suggest;
+use crate::output::shortened;
 use crate::reference::{Answer, Forgery, Input};
 use crate::scheme::Op;
 
@@ -150,7 +151,20 @@ impl Line {
             if *known == edge { known.clone() } else { edge }
         });
         let input = op.rule.arrange(self.input.into_iter().collect())?;
-        Ok(Vector { input, forged: self.forged, expected: self.expected, edge })
+        // An answer that has been edited would blame a right verifier, or pass a wrong one.
+        let vector =
+            Vector::new(&op.rule, input, self.forged, edge).ok_or("the rule leaves this round undefined")?;
+        let show = |answer: &Option<Answer>| {
+            answer.as_ref().map_or("a refusal".to_owned(), |answer| shortened(&answer.to_string(), 80))
+        };
+        if vector.expected != self.expected {
+            return Err(format!(
+                "the file expects {}, but the rule gives {}",
+                show(&self.expected),
+                show(&vector.expected)
+            ));
+        }
+        Ok(vector)
     }
 }
 

@@ -4,6 +4,7 @@
 mod command_lines;
 mod config;
 mod diagnosis;
+mod docs;
 mod gate;
 mod generate;
 mod hosts;

@@ -136,3 +136,17 @@ impl Project {
         self.run(&[args, &["--", FAIRVEC, "serve", "--op", ops], &faults].concat())
     }
 }
+
+impl Project {
+    /// Waits for something that another process does.
+    #[track_caller]
+    pub fn wait_until(&self, is_done: impl Fn() -> bool) {
+        let pause = || std::thread::sleep(std::time::Duration::from_millis(20));
+        assert!((0..15_000).any(|_| is_done() || (pause(), false).1), "it did not happen in five minutes");
+    }
+
+    /// Does what Ctrl-C does.
+    pub fn interrupt(&self, child: &std::process::Child) {
+        Ran::of(self.command("bash").args(["-c", &format!("kill -INT {}", child.id())])).exits(0);
+    }
+}
