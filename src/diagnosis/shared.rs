@@ -12,6 +12,8 @@ use crate::vectors::{family, grouped};
 /// About this many of the failing and of the passing vectors are looked at.
 const SAMPLE: usize = 1500;
 
+type CharTest = fn(char) -> bool;
+
 /// What can be said of one vector.
 #[derive(Default)]
 struct Traits {
@@ -43,7 +45,7 @@ fn traits(rule: &Rule, seen: &Observation) -> Traits {
                         .take(1)
                         .map(|c| format!("{name} starts with \"{}\"", visible(&c.to_string()))),
                 );
-                let kinds: [(&str, fn(char) -> bool); 4] = [
+                let kinds: [(&str, CharTest); 4] = [
                     ("a character that is not ASCII", |c| !c.is_ascii()),
                     ("a character past U+FFFF", |c| c.len_utf16() == 2),
                     ("white space", char::is_whitespace),

@@ -38,12 +38,9 @@ pub(super) fn words(rule: &Rule, site: &Site, plans: &mut Vec<Plan>) {
         let words = words.into_iter().filter(|&word| word <= top).map(|word| word..=word).collect();
         plans.push(Plan::reads(rule, site, family, note, Vec::new(), words).mined(mined));
     };
-    add(
-        &EXTREME_WORDS,
-        "word 0",
-        vec![0],
-        is_main && site.range == 0 || is_main && rule.read.iter().all(|read| read.below.is_none()),
-    );
+    // A real word of 0 would cost a search for each range, and shows nothing there that another does not.
+    let is_ranged = site.range > 0 && rule.read.iter().any(|read| read.below.is_some());
+    add(&EXTREME_WORDS, "word 0", vec![0], is_main && !is_ranged);
     add(&EXTREME_WORDS, "the highest word", vec![top], is_main);
     if !is_main {
         return;

@@ -1,5 +1,6 @@
 //! The edges of a rule. They belong to stages, so a user's scheme gets them with no new code.
 
+mod amounts;
 mod curve;
 mod digests;
 mod maker;
@@ -11,6 +12,7 @@ mod sites;
 mod steps;
 mod survey;
 mod surveyed;
+mod walk;
 
 use std::collections::HashSet;
 
@@ -57,6 +59,7 @@ pub fn unmined(op: &Op, seed: &str, plans: &[Plan]) -> Vec<Vector> {
     let mut maker = Maker::new(op, seed);
     seeds::add(&mut maker);
     parameters::add(&mut maker);
+    amounts::add(&mut maker);
     for plan in plans {
         let mut dice = maker.dice(plan.edge.family, &plan.edge.note);
         maker.vectors.extend(plan.forge(&op.rule, &mut dice));

@@ -1,16 +1,9 @@
-//! The edges of game parameters, lists of draws, amounts and bets.
+//! The edges of game parameters, lists of draws and bets.
 
 use super::Maker;
-use crate::faults::{self, Scope};
-use crate::reference::expr::Expr;
 use crate::reference::{Bounds, Input, Kind, MAX_DRAWS, Rule, Spot, Watch};
-use crate::vectors::family::{
-    AMOUNTS, ARITHMETIC_TRAPS, BETS, BLOCK_BOUNDARIES, LONG_STREAMS, PARAMETERS, REFUSALS, THRESHOLDS,
-};
-use crate::vectors::{Edge, Reach, Vector, ordinary_inputs};
-
-/// The greatest amount that a vector has.
-const MAX_AMOUNT: i128 = 10_i128.pow(30);
+use crate::vectors::family::{BETS, BLOCK_BOUNDARIES, LONG_STREAMS, PARAMETERS, REFUSALS, THRESHOLDS};
+use crate::vectors::{Edge, Reach, ordinary_inputs};
 
 /// Whether a casino offers this bet: one that cannot win is not on offer (clause 4.7).
 pub fn is_offered(rule: &Rule, inputs: &[Input]) -> bool {
@@ -42,7 +35,6 @@ pub(super) fn add(maker: &mut Maker<'_>) {
                 );
             }
             Kind::List(bounds) => lists(maker, position, bounds),
-            Kind::Amount => amounts(maker, position),
             _ => {}
         }
     }
@@ -55,9 +47,6 @@ pub(super) fn add(maker: &mut Maker<'_>) {
                 maker.add(vec![Input::Integer(roll), Input::Integer(target), side.into()], &edge);
             }
         }
-    }
-    if rule.source.is_none() && rule.map.is_some() {
-        formula_traps(maker);
     }
 }
 
@@ -172,69 +161,6 @@ fn solved_ranges(maker: &mut Maker<'_>, position: usize, bounds: &Bounds, half: 
         for (range, edge) in (word - 1..).zip(&edges).filter(|&(range, _)| bounds.offers(range)) {
             input[position] = Input::List(vec![range, half]);
             maker.add(input.clone(), edge);
-        }
-    }
-}
-
-fn amounts(maker: &mut Maker<'_>, position: usize) {
-    let parts = maker.rule.map.iter().flat_map(|map| map.expr.parts());
-    let constants = parts.filter_map(|part| {
-        if let Expr::Constant(constant) = part { Some(constant.exact.to_integer()) } else { None }
-    });
-    let factors: Vec<i128> = [1].into_iter().chain(constants.filter(|&factor| factor > 1)).collect();
-    let text = |amount: i128| Input::Text(amount.to_string());
-    maker.vary(&AMOUNTS, "small", Reach::Typed, position, (0..8).map(text));
-    maker.vary(
-        &AMOUNTS,
-        "powers of ten",
-        Reach::Typed,
-        position,
-        (1..=30).map(|power| text(10_i128.pow(power))),
-    );
-    for power in [31, 32, 53, 63, 64] {
-        let around = factors.iter().flat_map(|factor| (-1..=3).map(move |step| (1 << power) / factor + step));
-        maker.vary(
-            &AMOUNTS,
-            &format!("it or a product around 2^{power}"),
-            Reach::Typed,
-            position,
-            around.filter(|&a| a >= 0).map(text),
-        );
-    }
-    let mut dice = maker.dice(&AMOUNTS, "large");
-    let large = (0..40).map(|_| {
-        i128::from(dice.magnitude(15)) * i128::from(dice.magnitude(15)) + i128::from(dice.magnitude(6))
-    });
-    maker.vary(&AMOUNTS, "large", Reach::Typed, position, large.map(|amount| text(amount.min(MAX_AMOUNT))));
-}
-
-/// For a formula of the inputs alone: inputs on which each other arithmetic or order goes wrong.
-fn formula_traps(maker: &mut Maker<'_>) {
-    let rule = maker.rule;
-    let mut dice = maker.dice(&ARITHMETIC_TRAPS, "");
-    let candidate = |scale: u8| {
-        let mut input = ordinary_inputs(rule, &mut dice);
-        // A quotient that is whole, or nearly, is where the order matters.
-        let divisor: i128 = input
-            .iter()
-            .filter_map(|input| if let Input::Integer(n) = input { Some(i128::from(*n)) } else { None })
-            .take(1)
-            .sum();
-        for position in rule.inputs_where(|kind| *kind == Kind::Amount) {
-            let amount = divisor * i128::from(dice.magnitude(scale)) + i128::from(dice.integer(0..=3) / 3);
-            input[position] = Input::Text(amount.min(MAX_AMOUNT).to_string());
-        }
-        Vector::new(rule, input, Vec::new(), None)
-    };
-    let candidates: Vec<Vector> =
-        [3, 15].into_iter().flat_map(|scale| [scale; 500]).filter_map(candidate).collect();
-    for fault in faults::of(maker.op).iter().filter(|fault| fault.scope == Scope::Curve) {
-        let (faulty, edge) = (
-            fault.apply(rule),
-            Edge::new(&ARITHMETIC_TRAPS, format!("trap for {}", fault.name), Reach::Typed),
-        );
-        for vector in candidates.iter().filter(|vector| vector.catches(&faulty)).take(4) {
-            maker.add(vector.input.clone(), &edge);
         }
     }
 }

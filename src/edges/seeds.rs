@@ -88,6 +88,18 @@ fn client_seeds(maker: &mut Maker<'_>, position: usize) {
     for (note, seeds) in TYPED {
         maker.vary(&CLIENT_SEEDS, note, Reach::Typed, position, seeds.iter().map(|&seed| seed.into()));
     }
+    // Each character that JSON, a shell or an 8-bit charset treats in a way of its own.
+    let blocks = [
+        '\u{1}'..='\u{1f}',
+        ' '..='/',
+        ':'..='@',
+        '['..='`',
+        '{'..='~',
+        '\u{7f}'..='\u{9f}',
+        '\u{a1}'..='\u{ff}',
+    ];
+    let blocks = blocks.map(|block| Input::Text(format!("a{}z", block.collect::<String>())));
+    maker.vary(&CLIENT_SEEDS, "every character of a block", Reach::Typed, position, blocks);
     let mut dice = maker.dice(&CLIENT_SEEDS, "long");
     let long = [32, 33, 64, 65, 100, 101, 128, 129, 255, 256, 257, 1024, 1025, 5000]
         .map(|len| Input::Text(dice.hex(len)));
@@ -202,7 +214,10 @@ fn server_seeds(maker: &mut Maker<'_>, position: usize) {
         vary(
             &REFUSALS,
             "more than the seed",
-            each(&["#zz", "#  00", "0x0x#", "0x  #", "#0x", "x#", "#\nz", "#\n0", "z\n#"]),
+            each(&[
+                "#zz", "#  00", "0x0x#", "0x0X#", "0X0x#", "0X0X#", "0x  #", "#0x", "x#", "#\nz", "#\n0",
+                "z\n#",
+            ]),
         );
         let bad = ["zz", "1g", "g1", "-1", "+1", " 1", "0x", "1_", "\u{ff11}\u{ff12}", "\u{661}\u{662}"];
         let inside = bad.iter().map(|pair| format!("{}{pair}{}", &seed[..30], &seed[32..]));

@@ -15,7 +15,7 @@ pub(super) fn has_steps(map: &Map) -> bool {
 /// A monotone formula, walked in the direction in which it rises. A *place* is a word counted from that end.
 pub(super) struct Stairs<'a> {
     pub rule: &'a Rule,
-    site: &'a Site,
+    pub site: &'a Site,
     bits: usize,
     /// The last place.
     pub top: u64,

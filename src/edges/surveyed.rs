@@ -43,9 +43,7 @@ fn each_curve<T>(
     let visit = |site: Site| {
         let found = Stairs::new(&op.rule, &site).and_then(|stairs| {
             let faults: Vec<&Fault> = all.iter().filter(|fault| fault.scope == Scope::Curve).collect();
-            Some(look(key(op, &site, &faults)?, &|thoroughness| {
-                Survey::take(&stairs, &site, &faults, thoroughness)
-            }))
+            Some(look(key(op, &site, &faults)?, &|thoroughness| Survey::take(&stairs, &faults, thoroughness)))
         });
         (site, found)
     };
@@ -68,8 +66,8 @@ pub fn surveys(op: &Op) -> Vec<(Site, Option<Arc<Survey>>)> {
 impl Survey {
     /// Every word that one fault gets wrong at a site, as far as the steps are walked.
     pub fn every_trap(op: &Op, site: &Site, fault: &Fault) -> Vec<super::Words> {
-        let survey = Stairs::new(&op.rule, site)
-            .map(|stairs| Self::take(&stairs, site, &[fault], Thoroughness::Everything));
+        let survey =
+            Stairs::new(&op.rule, site).map(|stairs| Self::take(&stairs, &[fault], Thoroughness::Everything));
         survey
             .iter()
             .flat_map(|survey| &survey.traps)

@@ -17,6 +17,7 @@ const SEPARATORS: [(&str, &str); 10] = [
     ("missing", ""),
 ];
 
+type CounterSlip = fn(u64) -> u64;
 type KeySlip = fn(&mut Vec<u8>, Hash);
 type Level = fn(&mut Rule) -> Option<&mut Derive>;
 const INNER: Level = |rule| rule.inner.as_mut();
@@ -28,10 +29,13 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     let Some(outer) = rule.derive() else { return };
     // A name says which hash is meant by its role, so that it is the same on each op that shares the hash.
     let is_stream = matches!(outer.message[..], [Part::Field(Field::Block, _)]);
-    if let Some(inner) = &rule.inner {
-        one_hash(catalogue, inner, INNER, if is_stream { "" } else { "inner-" });
+    let inner = rule.inner.iter().map(|inner| (inner, INNER, if is_stream { "" } else { "inner-" }));
+    for (derive, level, role) in inner.chain([(outer, OUTER, if is_stream { "stream-" } else { "" })]) {
+        // Faults that move the message come last, so that a second fault still finds it.
+        for add in [fields, joining, function] {
+            add(catalogue, derive, level, role);
+        }
     }
-    one_hash(catalogue, outer, OUTER, if is_stream { "stream-" } else { "" });
 
     if outer.key.is_some() {
         let mut group =
@@ -92,8 +96,7 @@ fn separator(derive: &Derive) -> String {
     literals.flat_map(|text| text.chars()).filter(|c| !c.is_alphanumeric()).take(1).collect()
 }
 
-fn one_hash(catalogue: &mut Catalogue<'_>, derive: &Derive, level: Level, role: &str) {
-    let rule = catalogue.rule;
+fn function(catalogue: &mut Catalogue<'_>, derive: &Derive, level: Level, role: &str) {
     let other = if derive.hash == Hash::Sha256 { Hash::Sha512 } else { Hash::Sha256 };
     let mut group =
         catalogue.group(Scope::Round, "2.1", "Use the hash that the rule names, with a key if it has one.");
@@ -118,7 +121,10 @@ fn one_hash(catalogue: &mut Catalogue<'_>, derive: &Derive, level: Level, role: 
             },
         );
     }
+}
 
+fn fields(catalogue: &mut Catalogue<'_>, derive: &Derive, level: Level, role: &str) {
+    let rule = catalogue.rule;
     let fix = "Hex text and the bytes that it stands for hash differently: use the one that the rule names.";
     for part in derive.parts() {
         let &Part::Field(field, form @ (Form::Text | Form::Bytes)) = part else { continue };
@@ -154,7 +160,10 @@ fn one_hash(catalogue: &mut Catalogue<'_>, derive: &Derive, level: Level, role: 
             swap_fields(derive, a, b)
         });
     }
+}
 
+fn joining(catalogue: &mut Catalogue<'_>, derive: &Derive, level: Level, role: &str) {
+    let rule = catalogue.rule;
     if derive.message.len() < 2 {
         return;
     }
@@ -207,7 +216,7 @@ fn counter(catalogue: &mut Catalogue<'_>, derive: &Derive, form: Form) {
         "2.4",
         "Count blocks one by one from the rule's first, in a wide integer.",
     );
-    let counts: [Row<fn(u64) -> u64>; 7] = [
+    let counts: [Row<CounterSlip>; 7] = [
         ("starts-late", "start the block counter one too high", |counter| counter + 1),
         ("starts-early", "start the block counter one too low", |counter| counter.wrapping_sub(1)),
         ("stuck", "never advance the block counter", |_| 0),

@@ -5,12 +5,14 @@ use std::sync::Arc;
 use super::{Catalogue, Row, Scope, unless};
 use crate::reference::{Input, Kind, is_js_space, pasted_digits};
 
+type Test<T> = fn(T) -> bool;
+
 pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     let seeds = &catalogue.rule.inputs_where(|kind| *kind == Kind::PastedHex);
 
     let fix = "Trim as JavaScript does: U+FEFF goes, U+0085 and U+001C to U+001F stay.";
     let mut group = catalogue.group(Scope::Inputs, "1.6", fix);
-    let trims: [Row<fn(char) -> bool>; 5] = [
+    let trims: [Row<Test<char>>; 5] = [
         ("not-trimmed", "do not trim the hex seed", |_| false),
         ("trimmed-ascii", "trim the hex seed as Java does", |c| c <= ' '),
         ("trimmed-unicode", "trim the hex seed as Rust or Go does", char::is_whitespace),
@@ -95,7 +97,7 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     let checked = catalogue.rule.inputs_where(|kind| matches!(kind, Kind::PastedHex | Kind::CheckedHex));
     let Some(&position) = checked.first() else { return };
     let mut group = catalogue.group(Scope::Inputs, "1.6", "Refuse a seed that is not exactly 32 bytes.");
-    let lengths: [Row<fn(usize) -> bool>; 3] = [
+    let lengths: [Row<Test<usize>>; 3] = [
         ("length-unchecked", "of any length", |_| true),
         ("long-accepted", "of more than 32 bytes", |digits| digits >= 64),
         ("short-accepted", "of less than 32 bytes", |digits| digits <= 64),

@@ -98,7 +98,7 @@ fn placement(catalogue: &mut Catalogue<'_>, read: &Read, bits: usize) {
             group.stage(stage, format!("word-too-{name}"), says, move |read| read.bits = Some(width));
         }
     }
-    if bits % 8 == 0 && bits > 8 {
+    if bits.is_multiple_of(8) && bits > 8 {
         let (endian, name) =
             if read.endian == Endian::Big { (Endian::Little, "little") } else { (Endian::Big, "big") };
         let says = format!("You read a word's bytes in {name}-endian order.");

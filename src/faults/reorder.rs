@@ -32,6 +32,9 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     let right = product.to_string();
     orders.sort_by_cached_key(|order| (strsim::levenshtein(&order.to_string(), &right), order.to_string()));
 
+    let merged = merged(&factors(product));
+    orders.splice(..0, merged.clone());
+
     let mut dice = Dice::new(&["orders"]);
     let words = 0..=top_word(rule.word_bits().unwrap_or(1));
     let trial = |_| {
@@ -56,13 +59,14 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
         let mut seen = HashSet::from([behaviour(product, arithmetic)]);
         // One that divides by zero would not have survived its first run.
         let mut is_new = |values: Vec<Option<u64>>| !values.contains(&None) && seen.insert(values);
-        for order in orders.iter().filter(|order| is_new(behaviour(order, arithmetic))).take(MAX_ORDERS) {
+        let new = orders.iter().filter(|order| is_new(behaviour(order, arithmetic)));
+        for order in new.take(MAX_ORDERS) {
             let expr = Arc::new(map.expr.rewrite(&mut |part| (part == product).then(|| order.clone())));
             let says = format!("You compute `{expr}` in {kind}, where the rule has `{}`.", map.expr);
-            let name = format!(
-                "reordered-{}",
-                &Hash::Sha256.of(None, format!("{expr} {kind}").as_bytes()).to_string()[..6]
-            );
+            let digest = Hash::Sha256.of(None, format!("{expr} {kind}").as_bytes()).to_string();
+            let is_merged = Some(order) == merged.as_ref();
+            let name =
+                if is_merged { "constants-merged".to_owned() } else { format!("reordered-{digest:.6}") };
             group
                 .stage(stage, name, says, move |map| (map.expr, map.arithmetic) = (expr.clone(), arithmetic));
         }
@@ -110,6 +114,21 @@ fn orders(factors: &[Factor<'_>]) -> Vec<Expr> {
         }
     }
     found
+}
+
+/// The commonest other order: a last constant is multiplied into the one before it, as 0.99 * 100 is 99.
+fn merged(factors: &[Factor<'_>]) -> Option<Expr> {
+    let mut factors: Vec<(Expr, bool)> =
+        factors.iter().map(|&(factor, divides)| (folded(factor), divides)).collect();
+    let is_constant = |factor: &(Expr, bool)| matches!(factor, (Expr::Constant(_), false));
+    let (last, _) = factors.pop_if(|factor| is_constant(factor))?;
+    let (before, _) = factors.iter_mut().rfind(|factor| is_constant(factor))?;
+    *before = folded(&before.clone().binary(Binary::Multiply, last));
+    let mut factors = factors.into_iter();
+    let (first, _) = factors.next()?;
+    Some(factors.fold(first, |left, (right, divides)| {
+        left.binary(if divides { Binary::Divide } else { Binary::Multiply }, right)
+    }))
 }
 
 /// With the constant parts worked out exactly, as Go's compiler and people do.

@@ -31,7 +31,7 @@ pub fn real_seeds(op: &Op, plans: &[Plan], finds: &Finds) -> Vec<(Arc<Edge>, Vec
     if op.scheme.is_some() || op.rule.params.iter().any(|param| param.pinned.is_some()) {
         for mut pass in Pass::group(targets(op, plans, &seeds, Effort::QUICK)) {
             let budget = QUICK_BUDGETS[usize::from(!pass.uses_kernel())];
-            while pass.searched < budget && !pass.targets.is_empty() {
+            while pass.searched < budget && !pass.targets.is_empty() && !fairvec_harness::interrupted() {
                 seeds.extend(pass.advance(0).into_iter().map(|(target, input)| (target.edge, input)));
                 pass.give_up();
             }

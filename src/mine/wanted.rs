@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::target::{Target, ratio};
 use crate::edges::{self, Plan, Rank, Shape, Site, Survey, Words, share};
+use crate::explain::Trace;
 use crate::faults::{self, Fault, Scope};
 use crate::random::Dice;
 use crate::reference::{Input, Rule};
@@ -59,6 +60,10 @@ pub fn targets<'a>(
     let mut targets: Vec<Target> = unfound.map(|&plan| Target::for_edge(op, plan.clone())).collect();
 
     let (mut dice, anything) = (Dice::new(&["targets"]), Plan::anything(rule));
+    // Each fault is tried on many rounds, which takes more than a moment where a round has hundreds of draws.
+    if !effort.walks_curves && Trace::of(rule, &anything.inputs(rule, &mut dice), &[]).steps.len() > 500 {
+        return targets;
+    }
     let round = |input: Vec<Input>| Vector::new(rule, input, Vec::new(), None);
     let random: Vec<Vector> = (0..TRIALS).filter_map(|_| round(anything.inputs(rule, &mut dice))).collect();
     let found: Vec<Vector> = found.iter().filter_map(|(_, input)| round(input.clone())).collect();

@@ -189,7 +189,8 @@ impl Finding {
     /// A heading for the problem that it leads.
     pub fn title(&self) -> String {
         let what = match (self.name(), &self.example) {
-            (Some(name), _) => name.to_owned(),
+            (Some(name), _) if self.also_fits.is_empty() => name.to_owned(),
+            (Some(name), _) => format!("{name}, or {}", counted(self.also_fits.len(), "other fault")),
             (None, Some(example)) if example.got.is_breakdown() => {
                 format!("{} on {}", example.got.kind(), self.op)
             }

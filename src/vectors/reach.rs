@@ -68,7 +68,7 @@ impl fmt::Display for Reach {
 pub fn grouped(number: impl fmt::Display) -> String {
     let mut text = number.to_string();
     let whole = text.find('.').unwrap_or(text.len());
-    (1..whole).rev().filter(|at| (whole - at) % 3 == 0).for_each(|at| text.insert(at, ','));
+    (1..whole).rev().filter(|at| (whole - at).is_multiple_of(3)).for_each(|at| text.insert(at, ','));
     text
 }
 

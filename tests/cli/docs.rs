@@ -45,7 +45,7 @@ fn run_block(project: &Project, page: &str, block: &str) -> usize {
     commands.len()
 }
 
-fn run_page(page: &String) -> usize {
+fn run_page(page: &str) -> usize {
     let (project, text) = (Project::new(), std::fs::read_to_string(repo(page)).unwrap());
     Ran::of(project.command("cp").args(["-R", &repo("docs/examples/."), "."])).exits(0);
     let (mut file, mut is_console, mut block, mut commands) = (None, false, String::new(), 0);
@@ -71,7 +71,7 @@ fn run_page(page: &String) -> usize {
 
 #[test]
 fn each_command_in_the_docs_does_what_they_show() {
-    assert!(pages().par_iter().map(run_page).sum::<usize>() > 30);
+    assert!(pages().par_iter().map(|page| run_page(page)).sum::<usize>() > 30);
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn measure(op: &Op) -> Vec<(Fault, Reach, bool)> {
 
 #[test]
 fn the_table_of_faults_is_fresh() {
-    let mut rows: BTreeMap<(&str, String), Vec<(Fault, Reach, bool)>> = BTreeMap::new();
+    let mut rows: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (fault, reach, is_real) in Library::built_in().ops().iter().flat_map(measure) {
         rows.entry((fault.clause, fault.name.clone())).or_default().push((fault, reach, is_real));
     }
