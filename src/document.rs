@@ -6,6 +6,7 @@ use std::path::Path;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::{Context, anyhow, ensure};
 use indexmap::IndexMap;
+use regex::Regex;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -79,7 +80,27 @@ pub fn suggest<S: AsRef<str>>(word: &str, known: impl IntoIterator<Item = S>) ->
     }
 }
 
+/// Patterns in a line that TOML refuses, and what would be right.
+const HABITS: [(&str, &str); 6] = [
+    (r"^[^\x22']*//|[\x22'\]}]\s*//", "a comment starts with #"),
+    ("[`“”‘’]", "text goes in straight quotes"),
+    (r"\d,\d{3}\b", "a number has no commas: write 1000000 or 1_000_000"),
+    (r"=\s*[\d.]+\s*[*^/]", "a formula goes in quotes"),
+    (r"(^|[{,])\s*\x22?\w+\x22?:\s", "write key = value, not key: value"),
+    (r"=\s*\x22[^\x22]*\\", "write a backslash twice, or put the text in single quotes"),
+];
+
 impl Mistake {
+    fn in_syntax(error: &toml::de::Error, text: &str) -> Self {
+        let span = error.span().unwrap_or(0..0);
+        let start = text[..text.floor_char_boundary(span.start)].rfind('\n').map_or(0, |end| end + 1);
+        let line = text[start..].lines().next().unwrap_or_default();
+        let habit =
+            HABITS.iter().find(|(habit, _)| Regex::new(habit).is_ok_and(|habit| habit.is_match(line)));
+        let advice = habit.map(|(_, advice)| format!("; {advice}")).unwrap_or_default();
+        Self { span, message: format!("{}{advice}", error.message()) }
+    }
+
     /// The message with the line of `text` that it is about.
     pub fn render(&self, name: &str, text: &str) -> anyhow::Error {
         let span = text.floor_char_boundary(self.span.start)..text.ceil_char_boundary(self.span.end);
@@ -92,10 +113,7 @@ impl Mistake {
 impl Node {
     /// Parses a whole file, whose `format` must be `version`.
     pub fn parse(text: &str, version: i64) -> Checked<Self> {
-        let table = DeTable::parse(text).map_err(|error| Mistake {
-            span: error.span().unwrap_or(0..0),
-            message: error.message().to_owned(),
-        })?;
+        let table = DeTable::parse(text).map_err(|error| Mistake::in_syntax(&error, text))?;
         let root = Self::from_toml(&Spanned::new(0..0, DeValue::Table(table.into_inner())), 0..0)?;
         match root.get("format") {
             Some(Self { value: Value::Integer(found), .. }) if *found == version => Ok(root),

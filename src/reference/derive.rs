@@ -135,6 +135,10 @@ impl Blocks<'_> {
                 }
                 Part::Field(Field::Inner, _) => out.extend(self.inner.iter().flat_map(Digest::bytes)),
                 Part::Field(Field::Input(position), form) => match (&self.inputs[position], form) {
+                    // Some libraries wrap such a number and others throw.
+                    (Input::Integer(value), Form::Binary(len, _)) if i128::from(*value) >> (8 * len) != 0 => {
+                        return Err(Stop::Undefined("the number does not fit in its bytes"));
+                    }
                     (Input::Integer(value), _) => number((*value).into(), form, &mut out),
                     (Input::Text(hex), Form::Bytes) => {
                         out.extend(self.rule.params[position].kind.decode(hex)?)

@@ -96,7 +96,7 @@ impl Answer {
     pub fn integer(&self) -> Option<i64> {
         let value = self.number()?;
         num_traits::cast(value)
-            .filter(|&whole: &i64| whole.abs() <= MAX_SAFE_INTEGER && Self::whole(whole) == *self)
+            .filter(|&whole: &i64| whole.saturating_abs() <= MAX_SAFE_INTEGER && Self::whole(whole) == *self)
     }
 
     /// A copy with each number in it changed.

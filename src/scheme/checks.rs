@@ -1,12 +1,10 @@
-//! Checks that the stages of an op fit together, and that it reproduces the rounds that it lists.
+//! Checks that the stages of an op fit together.
 
-use serde::Deserialize;
-
-use crate::document::{Checked, Node};
+use crate::document::{Checked, Node, Value};
 use crate::edges::sites;
 use crate::random::Dice;
-use crate::reference::expr::Vars;
-use crate::reference::{BlockEnd, Count, Endian, Field, Input, Kind, Read, Rule, Stop};
+use crate::reference::expr::{Expr, Vars};
+use crate::reference::{BlockEnd, Count, Endian, Exhausted, Field, Gather, Input, Kind, Read, Rule, Stop};
 use crate::vectors::ordinary_inputs;
 
 /// A draw must keep at least one word in this many.
@@ -23,7 +21,10 @@ pub(super) fn stages_fit(rule: &Rule, op: &Node) -> Checked<()> {
     if rule.win.is_some() {
         let kinds: Vec<_> = rule.params.iter().map(|param| &param.kind).collect();
         return match (&kinds[..], &rule.source, &rule.map) {
-            ([Kind::Integer(_), Kind::Integer(_), Kind::Side], None, None) => Ok(()),
+            ([Kind::Integer(rolls), Kind::Integer(_), Kind::Side], None, None) => match rolls.span() {
+                rolls if rolls.start() < rolls.end() => Ok(()),
+                _ => op.need("inputs")?.fail("a roll takes two values at least"),
+            },
             _ => {
                 op.need("win")?.fail_key("`win` takes three `inputs` (roll, target, side) and no other stage")
             }
@@ -45,7 +46,40 @@ pub(super) fn stages_fit(rule: &Rule, op: &Node) -> Checked<()> {
     if let Some(read) = &rule.read {
         read_fits(rule, read, op)?;
     }
+    keys_have_effect(rule, op)?;
     is_defined(rule, op)
+}
+
+/// A key that could only be ignored shows that the file does not say what its author meant.
+fn keys_have_effect(rule: &Rule, op: &Node) -> Checked<()> {
+    let uses = |name: Expr| rule.map.as_ref().is_some_and(|map| map.expr.has(|part| *part == name));
+    let gives_text = rule.map.as_ref().is_none_or(|map| map.string);
+    let picks = rule.collect.as_ref().is_some_and(|collect| matches!(collect.gather, Gather::Pick(..)));
+    let (no_word, no_index) = (rule.read.is_some() && !uses(Expr::Word), picks && !uses(Expr::Range));
+    let never_ends = rule.is_endless() && rule.read.as_ref().is_some_and(|read| read.tries.is_none());
+    let is_joined = rule.read.as_ref().is_some_and(|read| read.block_end == BlockEnd::Join);
+    let index = "each draw must be an index below `range`, such as floor(x / 2^32 * range) or x % range";
+    let slips: [(&str, &[&str], bool, &str); 8] = [
+        ("derive", &["first_block"], !rule.has_blocks(), "this needs {block} in the key or message"),
+        ("read", &["exhausted"], never_ends, "with {block} words never run out: give `tries` or `per_block`"),
+        ("read", &["start", "step"], is_joined, "this does not go with `joined`"),
+        ("map", &["double", "exact"], no_word, "the formula must use `x`, the word that `read` gave"),
+        ("map", &["instant"], rule.read.is_none(), "this tests a digest, so it needs `derive` and `read`"),
+        ("collect", &["sum", "sort", "remove", "shuffle"], gives_text, "this needs draws that are numbers"),
+        ("collect", &["remove", "shuffle"], no_index, index),
+        (
+            "collect",
+            &["sort"],
+            op.need("collect").is_ok_and(|c| c.get("sum").is_some()),
+            "a sum has no order",
+        ),
+    ];
+    for (stage, keys, is_slip, right) in slips {
+        if let (true, Some(node)) = (is_slip, keys.iter().find_map(|key| op.get(stage)?.get(key))) {
+            return node.fail_key(right);
+        }
+    }
+    Ok(())
 }
 
 fn read_fits(rule: &Rule, read: &Read, op: &Node) -> Checked<()> {
@@ -60,8 +94,10 @@ fn read_fits(rule: &Rule, read: &Read, op: &Node) -> Checked<()> {
         (None, None) => return node.fail("`bytes` needs `collect = { each = \"…\" }` with a list of counts"),
     };
     if read.start.saturating_add(bits) > digest {
-        return node
-            .fail(format!("this reads {bits} bits from bit {}, but the digest has {digest}", read.start));
+        let start = read.start;
+        return node.get("start").unwrap_or(node).fail(format!(
+            "this reads {bits} bits from bit {start}, but the digest has {digest}; a hex digit is 4 bits"
+        ));
     }
     let whole_bytes = [bits, read.start, read.step.unwrap_or(0)].iter().all(|bits| bits % 8 == 0);
     if !whole_bytes
@@ -87,11 +123,16 @@ fn read_fits(rule: &Rule, read: &Read, op: &Node) -> Checked<()> {
     if read.bits.is_none() {
         return below.fail_key("only words are rejected: give `bits` in place of `bytes`");
     }
+    let words_end = read.start + read.words_in(digest) * read.step.unwrap_or(bits);
+    if read.exhausted == Exhausted::Tail && read.tries.is_none() && words_end >= digest {
+        return node.need("exhausted")?.fail("the words fill the digest and leave no tail; is it \"last\"?");
+    }
     for site in sites(rule) {
         match read.limit(&Vars { x: 0, range: site.range, inputs: &site.inputs }) {
             Ok(Some(limit)) if limit.saturating_mul(LEAST_KEPT) < 1 << bits => {
                 return below.fail(format!(
-                    "this rejection may never end: of the 2^{bits} words it keeps {}, and it must keep 1 in {LEAST_KEPT}",
+                    "this rejection may never end: of the 2^{bits} words it keeps {}, \
+                     and it must keep 1 in {LEAST_KEPT}",
                     limit.max(0)
                 ));
             }
@@ -128,26 +169,14 @@ fn is_defined(rule: &Rule, op: &Node) -> Checked<()> {
     Ok(())
 }
 
-/// A round from the casino, against which the scheme itself is checked.
-pub(super) fn round(rule: &Rule, round: &Node) -> Checked<()> {
-    let mut keys: Vec<&str> = rule.params.iter().map(|param| param.name.as_str()).collect();
-    keys.push("expected");
-    round.only(&keys)?;
-    let input = |param: &crate::reference::Param| {
-        let node = round.need(&param.name)?;
-        let input =
-            serde_json::to_value(node.answer()?).and_then(Input::deserialize).unwrap_or(Input::Integer(-1));
-        param.kind.admits(&input).map(|()| input).or_else(|right| node.fail(format!("expected {right}")))
-    };
-    let inputs = rule.params.iter().map(input).collect::<Checked<Vec<_>>>()?;
-    let expected = round.need("expected")?;
-    let got = match rule.run(&inputs, &[]) {
-        Ok(answer) if answer == expected.answer()? => return Ok(()),
-        Ok(answer) => format!("gives {answer}"),
-        Err(Stop::Refused(why) | Stop::Undefined(why)) => format!("has no result ({why})"),
-    };
-    expected.fail(format!(
-        "the scheme {got} for this real round, so the scheme or the round is wrong; to see each step, \
-         take the round out and give its inputs to `fairvec explain`"
-    ))
+/// An input that an op declares for itself and never names is a slip.
+pub(super) fn inputs_are_used(rule: &Rule, own: &Node) -> Checked<()> {
+    let mut declared = own.get("inputs").and_then(|inputs| inputs.entries().ok()).into_iter().flatten();
+    let is_used = |name: &String| rule.params.iter().any(|param| param.name == *name);
+    match declared.find(|(name, node)| !matches!(node.value, Value::Bool(false)) && !is_used(name)) {
+        Some((name, node)) => {
+            node.fail_key(format!("nothing uses this input: take it out, or write {{{name}}}"))
+        }
+        None => Ok(()),
+    }
 }

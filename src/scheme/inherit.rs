@@ -30,12 +30,12 @@ pub(super) fn merge(base: Option<(&Node, &Node)>, shared_inputs: Option<&Node>, 
         Some((base, from)) => moved(base, &from.span).entries()?.clone(),
         None => IndexMap::new(),
     };
-    entries.shift_remove("rounds");
-    if let Some(inputs) = shared_inputs {
-        inputs.entries()?;
+    // A bet takes all the inputs that it has, so it must not get those of other ops.
+    let is_bet = own.get("win").map_or(entries.contains_key("win"), |win| !is_off(win));
+    if let Some(inputs) = shared_inputs.filter(|_| !is_bet) {
         lay(&mut entries, "inputs", inputs);
     }
-    for (key, node) in own.entries()? {
+    for (key, node) in own.entries()?.iter().filter(|(key, _)| *key != "rounds") {
         lay(&mut entries, key, node);
     }
     Ok(Node { value: Value::Table(entries), ..own.clone() })
@@ -46,8 +46,8 @@ fn lay(entries: &mut IndexMap<String, Node>, stage: &str, node: &Node) {
     if let Value::Table(own) = &mut node.value {
         let mut merged =
             entries.get(stage).and_then(|inherited| inherited.entries().ok().cloned()).unwrap_or_default();
-        for (_, displaced) in DISPLACES.iter().filter(|(key, _)| stage != "inputs" && own.contains_key(*key))
-        {
+        let is_given = |key: &str| stage != "inputs" && own.get(key).is_some_and(|node| !is_off(node));
+        for (_, displaced) in DISPLACES.iter().filter(|(key, _)| is_given(key)) {
             merged.retain(|key, _| !displaced.contains(&key.as_str()));
         }
         merged.append(own);

@@ -7,6 +7,8 @@ use crate::reference::{Bounds, Kind, MAX_SAFE_INTEGER, Param};
 
 /// The most inputs of one op.
 const MAX_INPUTS: usize = 12;
+/// The most inputs that one table declares.
+const MAX_DECLARED: usize = 100;
 /// The most `values` of one input.
 const MAX_VALUES: usize = 32;
 
@@ -39,27 +41,18 @@ pub(super) struct Inputs {
 }
 
 impl Inputs {
-    /// The inputs that the stages of `table` name. `own` is its part that is not inherited.
-    pub fn of(table: &Node, own: &Node) -> Checked<Self> {
+    /// The inputs that the stages of `table` name.
+    pub fn of(table: &Node) -> Checked<Self> {
         let mut params: Vec<Param> = STANDARD.into_iter().map(|(name, kind)| param(name, kind)).collect();
-        for (name, node) in table.optional("inputs", Node::entries)?.into_iter().flatten() {
-            let plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && name.len() <= 64;
-            if !plain
-                || !name.starts_with(char::is_alphabetic)
-                || ["x", "range", "block", "inner"].contains(&name.as_str())
-            {
-                return node.fail_key(
-                    "an input's name is letters, digits and `_`, and not x, range, block or inner",
-                );
-            }
-            match params.iter_mut().find(|param| param.name == *name) {
-                Some(standard) => standard.kind = kind(node)?,
-                None => params.push(param(name, kind(node)?)),
+        for own in table.optional("inputs", declared)?.unwrap_or_default() {
+            match params.iter_mut().find(|param| param.name == own.name) {
+                Some(standard) => *standard = own,
+                None => params.push(own),
             }
         }
         let known = params.iter().map(|param| param.name.clone()).collect();
         let used = names_used(table);
-        let bet = own.get("inputs").filter(|_| table.get("win").is_some());
+        let bet = table.get("inputs").filter(|_| table.get("win").is_some());
         params.retain(|param| {
             used.iter().any(|(name, _)| *name == param.name)
                 || bet.is_some_and(|bet| bet.get(&param.name).is_some())
@@ -83,6 +76,11 @@ impl Inputs {
         Ok(Self { params, known })
     }
 
+    /// The input that a word spells, in any case and with or without `_`.
+    pub fn spelt(&self, word: &str) -> Option<&String> {
+        self.known.iter().find(|name| name.replace('_', "").eq_ignore_ascii_case(&word.replace('_', "")))
+    }
+
     /// The position and kind of an input, or what would be right. `also` are other names in scope.
     pub fn find(&self, name: &str, also: &[&str]) -> Result<(usize, &Kind), String> {
         match self.params.iter().position(|param| param.name == name) {
@@ -93,6 +91,27 @@ impl Inputs {
             )),
         }
     }
+}
+
+/// The inputs that a table declares.
+pub(super) fn declared(table: &Node) -> Checked<Vec<Param>> {
+    let Value::Table(entries) = &table.value else {
+        return table.fail("expected a table of names and kinds, such as { public_seed = \"seed\" }");
+    };
+    if entries.len() > MAX_DECLARED {
+        return table.fail(format!("a table declares {MAX_DECLARED} inputs at most"));
+    }
+    let declare = |(name, node): (&String, &Node)| {
+        let plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && name.len() <= 64;
+        if !plain || !name.starts_with(char::is_alphabetic) {
+            return node.fail_key("an input's name is up to 64 letters, digits and `_`, with a letter first");
+        }
+        if ["x", "range", "block", "inner", "expected"].contains(&name.as_str()) {
+            return node.fail_key("x, range, block, inner and expected are taken; choose another name");
+        }
+        Ok(param(name, kind(node)?))
+    };
+    entries.iter().map(declare).collect()
 }
 
 fn param(name: &str, kind: Kind) -> Param {
@@ -115,6 +134,9 @@ fn names_used(table: &Node) -> Vec<(&str, &str)> {
 fn kind(node: &Node) -> Checked<Kind> {
     if let Value::Text(_) = node.value {
         return node.choice(&KINDS);
+    }
+    if node.entries().is_err() {
+        return node.fail("expected a kind, such as \"seed\", or a range, such as { min = 1, max = 24 }");
     }
     let integer = |node: &Node| node.integer::<i64>(0..=MAX_SAFE_INTEGER);
     node.only(&["min", "max", "values", "list", "refuse"])?;

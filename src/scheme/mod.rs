@@ -4,6 +4,7 @@ mod checks;
 mod file;
 mod inherit;
 mod inputs;
+mod rounds;
 mod stages;
 mod template;
 

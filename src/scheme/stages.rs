@@ -14,6 +14,48 @@ use crate::reference::{
 /// The most items that a round can pick from.
 const MAX_ITEMS: i64 = 1000;
 
+const DERIVE_KEYS: &[&str] = &["hmac", "hash", "given", "key", "message", "first_block"];
+const READ_KEYS: &[&str] = &[
+    "bits",
+    "bytes",
+    "endian",
+    "start",
+    "step",
+    "per_block",
+    "joined",
+    "below",
+    "tries",
+    "exhausted",
+    "skip_range_one",
+];
+const MAP_KEYS: &[&str] = &["double", "exact", "clamp", "instant", "undefined_from", "string"];
+const COLLECT_KEYS: &[&str] = &["count", "each", "sum", "remove", "shuffle", "sort"];
+
+/// Each stage with its keys and an example of them.
+const STAGES: [(&str, &[&str], &str); 4] = [
+    ("derive", DERIVE_KEYS, r#"hmac = "sha256", key = "{server_seed}", message = "{client_seed}:{nonce}""#),
+    ("read", READ_KEYS, "bits = 32"),
+    ("map", MAP_KEYS, r#"double = "floor(x / 2^32 * 37)""#),
+    ("collect", COLLECT_KEYS, "count = 3"),
+];
+
+/// Checks that each stage is a table, and that no key of one stands in another or outside them.
+pub(super) fn are_in_place(op: &Node) -> Checked<()> {
+    for (stage, keys, example) in STAGES {
+        if let Some(node) =
+            op.get(stage).filter(|node| !matches!(node.value, Value::Table(_) | Value::Bool(false)))
+        {
+            return node.fail(format!("expected a table, such as {{ {example} }}"));
+        }
+        let others =
+            STAGES.iter().filter(|(other, ..)| *other != stage).filter_map(|(other, ..)| op.get(other));
+        if let Some(stray) = others.chain([op]).find_map(|table| keys.iter().find_map(|key| table.get(key))) {
+            return stray.fail_key(format!("this belongs inside `{stage} = {{ … }}`"));
+        }
+    }
+    Ok(())
+}
+
 pub(super) fn rule(op: &Node, inputs: &Inputs) -> Checked<Rule> {
     let extras: &[&str] = if op.get("inner").is_some() { &["block", "inner"] } else { &["block"] };
     let collect = op.optional("collect", |node| collect(node, inputs))?;
@@ -46,7 +88,7 @@ fn input(node: &Node, inputs: &Inputs, fits: fn(&Kind) -> bool, right: &str) -> 
 }
 
 fn source(node: &Node, inputs: &Inputs, extras: &[&str]) -> Checked<Source> {
-    match node.only(&["hmac", "hash", "given", "key", "message", "first_block"])?.get("given") {
+    match node.only(DERIVE_KEYS)?.get("given") {
         Some(given) if node.entries()?.len() > 1 => given.fail_key("a `given` digest takes no other key"),
         Some(given) => input(given, inputs, |kind| *kind == Kind::Hex, "\"hex\"").map(Source::Given),
         None => derive(node, inputs, extras).map(Source::Hashed),
@@ -81,7 +123,11 @@ struct Scope<'a> {
 }
 
 fn expression(node: &Node, scope: Scope<'_>) -> Checked<Arc<Expr>> {
-    if let Value::Integer(value) = node.value {
+    let whole = match node.value {
+        Value::Integer(value) => Some(value),
+        _ => node.answer().ok().and_then(|answer| answer.integer()),
+    };
+    if let Some(value) = whole {
         return Ok(Arc::new(Expr::constant(i128::from(value))));
     }
     let resolve = |name: &str| match (name, scope.inputs.find(name, &["x"])) {
@@ -93,6 +139,9 @@ fn expression(node: &Node, scope: Scope<'_>) -> Checked<Arc<Expr>> {
             Ok(Expr::Input(position, name.to_owned()))
         }
         (_, Ok(_)) => Err("this input is not a number".to_owned()),
+        (_, Err(_)) if scope.word && (name.len() == 1 || ["hash", "float", "word"].contains(&name)) => {
+            Err("unknown name; the word that `read` gave is `x`, and a constant is written out".to_owned())
+        }
         (_, Err(message)) => Err(message),
     };
     Expr::parse(node.text()?, &resolve)
@@ -101,20 +150,7 @@ fn expression(node: &Node, scope: Scope<'_>) -> Checked<Arc<Expr>> {
 }
 
 fn read(node: &Node, scope: Scope<'_>) -> Checked<Read> {
-    let keys = [
-        "bits",
-        "bytes",
-        "endian",
-        "start",
-        "step",
-        "per_block",
-        "joined",
-        "below",
-        "tries",
-        "exhausted",
-        "skip_range_one",
-    ];
-    let size = |key, range| node.only(&keys)?.optional(key, |node| node.integer::<usize>(range));
+    let size = |key, range| node.only(READ_KEYS)?.optional(key, |node| node.integer::<usize>(range));
     let bits = size("bits", 1..=64)?;
     if node.one_of(&["bits", "bytes"])?.is_none() || bits.is_none() && !node.flag("bytes")? {
         return node.fail("give the width of a word, such as `bits = 32`; a hex digit is 4 bits");
@@ -151,7 +187,7 @@ fn pair<T: PartialOrd>(node: &Node, read: impl Fn(&Node) -> Checked<T>) -> Check
 }
 
 fn map(node: &Node, scope: Scope<'_>) -> Checked<Map> {
-    node.only(&["double", "exact", "clamp", "instant", "undefined_from", "string"])?;
+    node.only(MAP_KEYS)?;
     let Some((kind, formula)) = node.one_of(&["double", "exact"])? else {
         return node.fail(
             "give the formula as `double = \"…\"` or `exact = \"…\"`, as the casino's code works it out",
@@ -182,10 +218,7 @@ fn map(node: &Node, scope: Scope<'_>) -> Checked<Map> {
 }
 
 fn collect(node: &Node, inputs: &Inputs) -> Checked<Collect> {
-    let count = match node
-        .only(&["count", "each", "sum", "remove", "shuffle", "sort"])?
-        .one_of(&["count", "each"])?
-    {
+    let count = match node.only(COLLECT_KEYS)?.one_of(&["count", "each"])? {
         Some(("each", list)) => {
             Count::Each(input(list, inputs, |kind| matches!(kind, Kind::List(_)), "{ list = true, … }")?)
         }

@@ -31,11 +31,19 @@ pub(super) fn placeholders(text: &str) -> impl Iterator<Item = (&str, &str)> {
     pieces.filter_map(|piece| Some((piece.get(1)?.as_str(), piece.get(2).map_or("", |form| form.as_str()))))
 }
 
+fn starts_with_placeholder(text: &str) -> bool {
+    text.starts_with('{') && !text.starts_with("{{")
+}
+
 /// Parses a template that may use the inputs, and those of `block` and `inner` that are in `extras`.
 pub(super) fn parse(node: &Node, inputs: &Inputs, extras: &[&str]) -> Checked<Template> {
     let text = node.text()?;
     if text.len() > MAX_TEMPLATE_LEN {
         return node.fail(format!("a template has {MAX_TEMPLATE_LEN} bytes at most"));
+    }
+    let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+    if let (None, Some(name)) = (placeholders(text).next(), words.find_map(|word| inputs.spelt(word))) {
+        return node.fail(format!("this is fixed text; an input goes in single braces: {{{name}}}"));
     }
     let part = |piece: regex::Captures<'_>| {
         let whole = piece.get_match();
@@ -46,12 +54,18 @@ pub(super) fn parse(node: &Node, inputs: &Inputs, extras: &[&str]) -> Checked<Te
                     fail("unmatched brace; a placeholder is {name}, and a plain brace is doubled".into())
                 }
                 brace @ ("{{" | "}}") => Ok(Part::Literal(brace[1..].to_owned())),
+                literal if literal.ends_with('$') && starts_with_placeholder(&text[whole.end()..]) => {
+                    match literal.strip_suffix('$').filter(|rest| rest.ends_with('$')) {
+                        Some(rest) => Ok(Part::Literal(rest.to_owned())),
+                        None => node.fail_within(
+                            whole.end() - 1..whole.end(),
+                            "a placeholder is {name}, with no dollar sign; a real one before it is doubled",
+                        ),
+                    }
+                }
                 literal => Ok(Part::Literal(literal.to_owned())),
             };
         };
-        if text.starts_with("${") {
-            return node.fail_within(0..1, "a placeholder is {name}, with no dollar sign");
-        }
         let (field, kind) = match (name, inputs.find(name, extras)) {
             ("block", _) if extras.contains(&name) => (Field::Block, &Kind::Nonce),
             ("inner", _) if extras.contains(&name) => (Field::Inner, &Kind::Hex),
@@ -87,12 +101,15 @@ pub fn placeholder(field: Field, params: &[Param]) -> &str {
 
 /// A template as a scheme file would write it.
 pub fn show_template(template: &[Part], params: &[Param]) -> String {
-    let show = |part: &Part| match *part {
-        Part::Literal(ref text) => text.replace('{', "{{").replace('}', "}}"),
+    let escaped = |text: &str| text.replace('{', "{{").replace('}', "}}");
+    let is_field = |at: usize| matches!(template.get(at), Some(Part::Field(..)));
+    let show = |(at, part): (usize, &Part)| match *part {
+        Part::Literal(ref text) if text.ends_with('$') && is_field(at + 1) => escaped(text) + "$",
+        Part::Literal(ref text) => escaped(text),
         Part::Field(field, form) => match FORMS[1..].iter().find(|(_, known)| *known == form) {
             Some((form, _)) => format!("{{{}:{form}}}", placeholder(field, params)),
             None => format!("{{{}}}", placeholder(field, params)),
         },
     };
-    template.iter().map(show).collect()
+    template.iter().enumerate().map(show).collect()
 }

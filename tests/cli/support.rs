@@ -107,3 +107,13 @@ impl Ran {
         self.json["findings"].as_array().unwrap().iter().map(|finding| finding["cause"].as_str().unwrap_or("?")).collect()
     }
 }
+
+/// The absolute paths of the files with this extension in a folder of this project. There must be some.
+pub fn files_in(folder: &str, extension: &str) -> Vec<String> {
+    let paths = std::fs::read_dir(repo(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let paths = paths.filter(|path| path.extension().is_some_and(|end| end == extension));
+    let mut paths: Vec<_> = paths.map(|path| path.display().to_string()).collect();
+    paths.sort();
+    assert!(!paths.is_empty(), "{folder} has no .{extension} file");
+    paths
+}

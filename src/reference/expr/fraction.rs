@@ -59,13 +59,21 @@ impl<I: Whole> Fraction<I> {
     }
 
     fn to_precision(&self, digits: u8) -> Option<Self> {
-        let size = Self(
-            if self.0.is_negative() { self.clone().negated()?.0 } else { self.0.clone() },
-            self.1.clone(),
-        );
-        let exponent: i32 = format!("{:e}", size.double()).split_once('e')?.1.parse().ok()?;
-        let shift = i32::from(digits) - 1 - exponent;
-        let kept = Self::of(size.scaled(10, shift)?.rounded(Rounding::HalfUp)?).scaled(10, -shift)?;
+        if self.0.is_zero() {
+            return Some(self.clone());
+        }
+        let mut size = if self.0.is_negative() { self.clone().negated()? } else { self.clone() };
+        // Bring it to 1 or more and under 10.
+        let (ten, mut exponent) = (I::from(10), 0);
+        while size.0 < size.1 {
+            (size.0, exponent) = (size.0.checked_mul(&ten)?, exponent - 1);
+        }
+        while let Some(wider) = size.1.checked_mul(&ten).filter(|wider| *wider <= size.0) {
+            (size.1, exponent) = (wider, exponent + 1);
+        }
+        let places = i32::from(digits) - 1;
+        let kept =
+            Self::of(size.scaled(10, places)?.rounded(Rounding::HalfUp)?).scaled(10, exponent - places)?;
         if self.0.is_negative() { kept.negated() } else { Some(kept) }
     }
 

@@ -3,6 +3,7 @@
 mod doubles;
 mod eval;
 mod fraction;
+mod habits;
 mod parse;
 
 use std::fmt;

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use num_rational::Ratio;
 use regex::Regex;
 
-use super::{Binary, Expr, Rounding, Unary};
+use super::{Binary, Expr, Rounding, Unary, habits};
 
 /// The most bytes in an expression. It also bounds how deep one can nest.
 pub const MAX_EXPRESSION_LEN: usize = 500;
@@ -45,8 +45,8 @@ impl Expr {
 }
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"[0-9][0-9_]*(\.[0-9]+)?([eE][+-]?[0-9]+)?|[A-Za-z_][A-Za-z0-9_.]*|\*\*|[^ \t\r\n]")
-        .expect("a valid pattern")
+    let number = r"0[xX][0-9a-fA-F]+|[0-9][0-9_]*(\.[0-9]+)?([eE][+-]?[0-9]+)?";
+    Regex::new(&format!(r"{number}|[A-Za-z_][A-Za-z0-9_.]*|\*\*|//|<<|>>>?|\S")).expect("a valid pattern")
 });
 
 fn is_name(token: &str) -> bool {
@@ -81,12 +81,9 @@ impl<'a> Parser<'a> {
     }
 
     fn expected<T>(&self, what: &str) -> Parsed<T> {
-        match self.peek() {
-            "^" | "**" => self.fail(self.span(), "a power is a constant of two whole numbers, such as 2^52"),
-            "," => {
-                self.fail(self.span(), format!("expected {what}; numbers are written like 1000000 or 0.99"))
-            }
-            _ => self.fail(self.span(), format!("expected {what}")),
+        match habits::token(self.peek()) {
+            Some(advice) => self.fail(self.span(), format!("expected {what}; {advice}")),
+            None => self.fail(self.span(), format!("expected {what}")),
         }
     }
 
@@ -128,9 +125,12 @@ impl<'a> Parser<'a> {
     }
 
     fn call(&mut self, name: Range<usize>) -> Parsed<Expr> {
+        let function = &self.text[name.clone()];
+        if !habits::is_function(function) {
+            return self.fail(name, habits::function(function));
+        }
         let first = self.sum()?;
-        let call = match &self.text[name.clone()] {
-            "abs" => first.unary(Unary::Abs),
+        let call = match function {
             "min" => self.require(",").and_then(|()| self.sum()).map(|b| first.binary(Binary::Min, b))?,
             "max" => self.require(",").and_then(|()| self.sum()).map(|b| first.binary(Binary::Max, b))?,
             "precision" => {
@@ -140,13 +140,10 @@ impl<'a> Parser<'a> {
                     _ => return self.expected("a number of significant digits, from 1 to 15"),
                 }
             }
-            other => match Rounding::ALL.iter().find(|(_, name)| *name == other) {
-                Some(&(mode, _)) => first.unary(Unary::Round(mode)),
-                None => {
-                    let known = "floor, ceil, trunc, round, round_even, abs, min, max and precision";
-                    return self.fail(name, format!("unknown function; there are {known}"));
-                }
-            },
+            other => {
+                let mode = Rounding::ALL.iter().find(|(_, name)| *name == other);
+                first.unary(mode.map_or(Unary::Abs, |&(mode, _)| Unary::Round(mode)))
+            }
         };
         self.require(")").map(|()| call)
     }
@@ -154,13 +151,18 @@ impl<'a> Parser<'a> {
     fn constant(&mut self) -> Parsed<Expr> {
         let (start, token) = (self.span().start, self.peek());
         self.take(token);
+        if let Some(digits) = token.strip_prefix("0x").or(token.strip_prefix("0X")) {
+            let value = u128::from_str_radix(digits, 16).map(|value| format!(": write {value}"));
+            return self.fail(start..self.at, format!("constants are decimal{}", value.unwrap_or_default()));
+        }
+        // Otherwise max(1,000) would pass for max(1, 0).
+        if let [b'0', b'0'..=b'9', ..] = token.as_bytes() {
+            return self.fail(start..self.at, "a number has no leading zero and no commas: write 1000000");
+        }
         let mut value = decimal(&token.replace('_', ""));
         if self.take("^") || self.take("**") {
             let (Ok(base), Ok(exponent)) = (token.parse::<i128>(), self.peek().parse()) else {
-                return self.fail(
-                    start..self.span().end,
-                    "a power is a constant of two whole numbers, such as 2^52",
-                );
+                return self.fail(start..self.span().end, habits::POWER);
             };
             self.take(self.peek());
             value = base.checked_pow(exponent).map(Ratio::from);
