@@ -81,7 +81,9 @@ pub fn suggest<S: AsRef<str>>(word: &str, known: impl IntoIterator<Item = S>) ->
 }
 
 /// Patterns in a line that TOML refuses, and what would be right.
-const HABITS: [(&str, &str); 6] = [
+const HABITS: [(&str, &str); 8] = [
+    ("^```", "take out the fence that was copied with the text"),
+    (r"[\u00a0\u200b\u202f\u3000]", "this line has a space that is not a plain one: type it again"),
     (r"^[^\x22']*//|[\x22'\]}]\s*//", "a comment starts with #"),
     ("[`“”‘’]", "text goes in straight quotes"),
     (r"\d,\d{3}\b", "a number has no commas: write 1000000 or 1_000_000"),

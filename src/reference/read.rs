@@ -146,6 +146,7 @@ impl<'a> Stream<'a> {
             (Exhausted::Tail, _) if tail > 0 => {
                 self.word(Spot { draw, at: self.at, bits: tail, limit: None }, watch).map(Drawn::Word)
             }
+            (_, None) => Err(Stop::Undefined("the digest is used up")),
             _ => Err(Stop::Undefined("every word was rejected")),
         }
     }

@@ -1,16 +1,13 @@
 //! Checks that the stages of an op fit together.
 
+use super::trials;
 use crate::document::{Checked, Node, Value};
 use crate::edges::sites;
-use crate::random::Dice;
 use crate::reference::expr::{Expr, Vars};
-use crate::reference::{BlockEnd, Count, Endian, Exhausted, Field, Gather, Input, Kind, Read, Rule, Stop};
-use crate::vectors::ordinary_inputs;
+use crate::reference::{BlockEnd, Count, Endian, Exhausted, Field, Gather, Kind, Read, Rule};
 
 /// A draw must keep at least one word in this many.
 const LEAST_KEPT: i128 = 64;
-/// How many random rounds are tried to see that an op is defined.
-const TRIALS: usize = 16;
 
 pub(super) fn stages_fit(rule: &Rule, op: &Node) -> Checked<()> {
     for (stage, needs) in [("inner", "derive"), ("read", "derive"), ("collect", "read")] {
@@ -47,7 +44,7 @@ pub(super) fn stages_fit(rule: &Rule, op: &Node) -> Checked<()> {
         read_fits(rule, read, op)?;
     }
     keys_have_effect(rule, op)?;
-    is_defined(rule, op)
+    trials::pass(rule, op)
 }
 
 /// A key that could only be ignored shows that the file does not say what its author meant.
@@ -141,29 +138,6 @@ fn read_fits(rule: &Rule, read: &Read, op: &Node) -> Checked<()> {
             }
             Ok(_) => {}
             Err(_) => return below.fail("the limit must be a whole number; use floor(…)"),
-        }
-    }
-    Ok(())
-}
-
-/// Most rounds must have an outcome, with the parameters at their greatest too.
-fn is_defined(rule: &Rule, op: &Node) -> Checked<()> {
-    let mut dice = Dice::new(&["defined"]);
-    for greatest in [false, true] {
-        let mut stops = Vec::new();
-        for _ in 0..TRIALS {
-            let mut inputs = ordinary_inputs(rule, &mut dice);
-            for (input, param) in inputs.iter_mut().zip(rule.params.iter()) {
-                if let (true, Kind::Integer(bounds)) = (greatest, &param.kind) {
-                    *input = Input::Integer(*bounds.span().end());
-                }
-            }
-            stops.extend(rule.run(&inputs, &[]).err());
-        }
-        if let (true, Some(Stop::Undefined(why))) = (stops.len() > TRIALS * 3 / 4, stops.first()) {
-            let blocks =
-                if rule.collect.is_some() && !rule.has_blocks() { " (more words need {block})" } else { "" };
-            return op.fail(format!("hardly any round of this op has a result: {why}{blocks}"));
         }
     }
     Ok(())

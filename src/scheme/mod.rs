@@ -7,6 +7,7 @@ mod inputs;
 mod rounds;
 mod stages;
 mod template;
+mod trials;
 
 use std::path::Path;
 use std::sync::{Arc, LazyLock};

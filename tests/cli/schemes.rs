@@ -170,6 +170,8 @@ fn each_limit_takes_its_count_and_refuses_one_more() {
         format!("{HASH} = '{}'\n{inputs}", each(count, |n| format!("{{a{n}}}")))
     });
     holds(32, |count| format!("inputs.a.values = [{}]\n{DICE}", each(count, |n| format!("{n},"))));
+    let slow = load(&format!("{DICE}read = {{ bits = 8, below = 4 }}\ncollect.count = 4096"));
+    assert!(slow.unwrap_err().to_string().contains("over 100000 steps"));
     holds(4096, |count| format!("{DICE}collect.count = {count}"));
     holds(500, |count| format!("{DICE}map.exact = '{:count$}'", "x"));
     holds(500, |count| format!("{HASH} = '{:count$}'", "{nonce}"));

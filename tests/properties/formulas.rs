@@ -33,7 +33,7 @@ pub fn formula() -> impl Strategy<Value = String> {
 pub fn word() -> impl Strategy<Value = u64> {
     prop_oneof![
         2 => (any::<u64>(), 0..64).prop_map(|(word, shift)| word >> shift),
-        1 => (0..64, -2..3_i64).prop_map(|(power, by)| (1_u64 << power).wrapping_add_signed(by)),
+        1 => (0..64_u32, -2..3_i64).prop_map(|(power, by)| (1_u64 << power).wrapping_add_signed(by)),
         1 => (0..20_u32, -2..3_i64).prop_map(|(power, by)| 10_u64.pow(power).wrapping_add_signed(by)),
         1 => (0..100_000_u64, 0..12_u32).prop_map(|(head, zeros)| (head * 10 + 5) * 10_u64.pow(zeros)),
     ]
