@@ -7,7 +7,7 @@ use crate::reference::{Bounds, Kind, MAX_SAFE_INTEGER, Param};
 
 /// The most inputs of one op.
 const MAX_INPUTS: usize = 12;
-/// The most inputs that one table declares.
+/// The most inputs that are declared for one op, in its file and in what it inherits.
 const MAX_DECLARED: usize = 100;
 /// The most `values` of one input.
 const MAX_VALUES: usize = 32;
@@ -99,7 +99,7 @@ pub(super) fn declared(table: &Node) -> Checked<Vec<Param>> {
         return table.fail("expected a table of names and kinds, such as { public_seed = \"seed\" }");
     };
     if entries.len() > MAX_DECLARED {
-        return table.fail(format!("a table declares {MAX_DECLARED} inputs at most"));
+        return table.fail(format!("an op can choose from {MAX_DECLARED} declared inputs at most"));
     }
     let declare = |(name, node): (&String, &Node)| {
         let plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && name.len() <= 64;

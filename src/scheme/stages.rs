@@ -14,7 +14,7 @@ use crate::reference::{
 /// The most items that a round can pick from.
 const MAX_ITEMS: i64 = 1000;
 
-const DERIVE_KEYS: &[&str] = &["hmac", "hash", "given", "key", "message", "first_block"];
+const DERIVE_KEYS: &[&str] = &["hmac", "hash", "key", "message", "given", "first_block"];
 const READ_KEYS: &[&str] = &[
     "bits",
     "bytes",

@@ -164,7 +164,7 @@ fn each_limit_takes_its_count_and_refuses_one_more() {
         assert!(refusal.lines().next().unwrap().contains(&limit.to_string()), "{refusal}");
     };
     holds(100, |count| each(count, |n| format!("[ops.a{n}]\nfrom = 'stake/dice'\n")));
-    holds(100, |count| format!("[inputs]\n{}{DICE}", each(count, |n| format!("a{n} = 'text'\n"))));
+    holds(100, |count| format!("[inputs]\n{}{HASH} = '{{a0}}'", each(count, |n| format!("a{n} = 'text'\n"))));
     holds(12, |count| {
         let inputs = each(count, |n| format!("inputs.a{n} = 'text'\n"));
         format!("{HASH} = '{}'\n{inputs}", each(count, |n| format!("{{a{n}}}")))

@@ -1,11 +1,11 @@
 //! What to write in place of things that a programming language would take.
 
-const FUNCTIONS: &str = "floor, ceil, trunc, round, round_even, abs, min, max and precision";
+const FUNCTIONS: &str = "floor, ceil, trunc, round, round_even, abs, min, max, precision";
 pub(super) const POWER: &str = "a power is a constant of two whole numbers, such as 2^52";
 
 /// Whether a function has this name.
 pub(super) fn is_function(name: &str) -> bool {
-    FUNCTIONS.split([',', ' ']).any(|known| known == name && known != "and")
+    FUNCTIONS.split(", ").any(|known| known == name)
 }
 
 /// What to call in place of a function that does not exist.
@@ -18,7 +18,7 @@ pub(super) fn function(name: &str) -> String {
         "parseint" | "int" | "number" | "bigint" | "float" | "slice" | "substring" | "substr" => {
             "`x` is already the number that `read` took from the digest; trunc(…) drops a fraction".to_owned()
         }
-        _ => format!("unknown function; there are {FUNCTIONS}"),
+        _ => format!("unknown function; the choices are {FUNCTIONS}"),
     }
 }
 
