@@ -1,4 +1,4 @@
-"""For each line "x formula", prints the bits of the nearest double and 40 places of the exact value."""
+"""For each line "x formula", prints the nearest double's bits and the value to 40 places."""
 
 import math
 import re

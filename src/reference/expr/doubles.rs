@@ -1,5 +1,7 @@
 //! Floating-point arithmetic, bit for bit as JavaScript does it.
 
+use num_traits::ToPrimitive;
+
 use super::eval::Calculator;
 use super::{Binary, Constant, Rounding, Unary};
 
@@ -82,6 +84,11 @@ fn to_precision(value: f64, digits: u8) -> f64 {
             let kept = if rounded_up_to_a_tie { scaled.floor() } else { scaled.round() };
             return (kept / scale).copysign(value);
         }
+    }
+    // With more whole digits than are kept, the fraction plays no part.
+    if let Some(whole) = value.abs().to_i128().filter(|_| (least * 10.0..1e38).contains(&value.abs())) {
+        let unit = 10_i128.pow(whole.ilog10() + 1 - u32::from(digits));
+        return wide((whole + unit / 2) / unit * unit).copysign(value);
     }
     // Rust rounds a tie to even, so step off it first. Only a number with a short expansion can be one.
     let exact = format!("{value:.800e}");
