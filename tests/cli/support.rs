@@ -15,7 +15,11 @@ pub fn repo(path: &str) -> String {
 
 /// The classpath of some Kotlin and Java sources, really compiled, and cached between runs.
 pub fn compiled(sources: &[String]) -> String {
-    let built = Command::new(repo("tests/kotlin-build")).arg(env!("CARGO_TARGET_TMPDIR")).args(sources).output().unwrap();
+    let built = Command::new(repo("tests/kotlin-build"))
+        .arg(env!("CARGO_TARGET_TMPDIR"))
+        .args(sources)
+        .output()
+        .unwrap();
     assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
     String::from_utf8(built.stdout).unwrap().trim().to_owned()
 }
@@ -72,7 +76,13 @@ impl Project {
         if ran.code != Some(2) {
             ran.json = serde_json::from_slice(&std::fs::read(report).expect(&ran.text)).unwrap();
             let verdicts = [("conforms", 0), ("diverges", 1), ("untested", 3)];
-            assert!(verdicts.iter().any(|&(verdict, code)| ran.json["verdict"] == verdict && ran.code == Some(code)), "{}", ran.text);
+            assert!(
+                verdicts
+                    .iter()
+                    .any(|&(verdict, code)| ran.json["verdict"] == verdict && ran.code == Some(code)),
+                "{}",
+                ran.text
+            );
         }
         ran
     }
@@ -104,7 +114,26 @@ impl Ran {
 
     /// The cause of each finding, the widest reach first, with `?` for none.
     pub fn causes(&self) -> Vec<&str> {
-        self.json["findings"].as_array().unwrap().iter().map(|finding| finding["cause"].as_str().unwrap_or("?")).collect()
+        self.json["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|finding| finding["cause"].as_str().unwrap_or("?"))
+            .collect()
+    }
+}
+
+impl Project {
+    /// Runs `fairvec run ARGS` on a dice verifier with these habits, which its source lists.
+    pub fn moody(&self, habits: &str, args: &[&str]) -> Ran {
+        let verifier = repo("tests/fixtures/verifiers/moody.mjs");
+        self.write("habits", habits).run(&[args, &["--", "node", &verifier]].concat())
+    }
+
+    /// Runs `fairvec run ARGS` on the reference, which offers `ops` and plays these faults.
+    pub fn played(&self, ops: &str, faults: &[&str], args: &[&str]) -> Ran {
+        let faults: Vec<_> = faults.iter().flat_map(|fault| ["--fault", fault]).collect();
+        self.run(&[args, &["--", FAIRVEC, "serve", "--op", ops], &faults].concat())
     }
 }
 
