@@ -4,8 +4,10 @@ mod checks;
 mod file;
 mod inherit;
 mod inputs;
+mod rounds;
 mod stages;
 mod template;
+mod trials;
 
 use std::path::Path;
 use std::sync::{Arc, LazyLock};

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -141,12 +142,25 @@ impl Project {
     /// Waits for something that another process does.
     #[track_caller]
     pub fn wait_until(&self, is_done: impl Fn() -> bool) {
-        let pause = || std::thread::sleep(std::time::Duration::from_millis(20));
-        assert!((0..15_000).any(|_| is_done() || (pause(), false).1), "it did not happen in five minutes");
+        let start = Instant::now();
+        while !is_done() {
+            assert!(start.elapsed() < Duration::from_secs(300), "it never happened");
+            std::thread::sleep(Duration::from_millis(20));
+        }
     }
 
     /// Does what Ctrl-C does.
     pub fn interrupt(&self, child: &std::process::Child) {
         Ran::of(self.command("bash").args(["-c", &format!("kill -INT {}", child.id())])).exits(0);
     }
+}
+
+/// The absolute paths of the files with this extension in a folder of this project. There must be some.
+pub fn files_in(folder: &str, extension: &str) -> Vec<String> {
+    let paths = std::fs::read_dir(repo(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let paths = paths.filter(|path| path.extension().is_some_and(|end| end == extension));
+    let mut paths: Vec<_> = paths.map(|path| path.display().to_string()).collect();
+    paths.sort();
+    assert!(!paths.is_empty(), "{folder} has no .{extension} file");
+    paths
 }
