@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::document::{Checked, MAX_DOCUMENT_LEN, Node, Value, read_text};
+use crate::document::{Checked, MAX_DOCUMENT_LEN, Mistake, Node, Value, read_text};
 use crate::gate::Gate;
 use crate::reference::MAX_SAFE_INTEGER;
 use crate::scheme::{Library, Pattern};
@@ -50,11 +50,19 @@ fn text(table: &Node, key: &str) -> Checked<Option<String>> {
     table.optional(key, |node| node.text().map(str::to_owned))
 }
 
+/// A value of any type, as it would be typed on the command line.
+fn as_typed(node: &Node) -> Checked<String> {
+    match &node.value {
+        Value::Text(text) => Ok(text.clone()),
+        _ => Ok(node.answer()?.to_string()),
+    }
+}
+
 impl Config {
     /// Reads a config, and adds its schemes to the library.
     pub fn read(path: &Path, library: &mut Library) -> Result<Self> {
         let (source, dir) = (read_text(path, MAX_DOCUMENT_LEN)?, path.parent().unwrap_or(Path::new("")));
-        let shown = |mistake: crate::document::Mistake| mistake.render(&path.display().to_string(), &source);
+        let shown = |mistake: Mistake| mistake.render(&path.display().to_string(), &source);
         let root = Node::parse(&source, FORMAT).map_err(shown)?;
         let mut config = Self::settings(&root, dir).map_err(shown)?;
         config.schemes.iter().try_for_each(|scheme| library.load(scheme))?;
@@ -70,12 +78,10 @@ impl Config {
     }
 
     fn settings(root: &Node, dir: &Path) -> Checked<Self> {
-        let paths = |key| Ok(texts(root.only(&KEYS)?, key)?.iter().map(|path| dir.join(path)).collect());
-        let tolerate = root.optional("tolerate", |node| {
-            let text =
-                node.text().map(str::to_owned).or_else(|_| node.number().map(|share| share.to_string()))?;
-            text.parse().or_else(|right: &str| node.fail(right))
-        })?;
+        root.only(&KEYS)?;
+        let paths = |key| Ok(texts(root, key)?.iter().map(|path| dir.join(path)).collect());
+        let tolerate = root
+            .optional("tolerate", |node| as_typed(node)?.parse().or_else(|right: &str| node.fail(right)))?;
         let timeout = root.optional("timeout", |node| {
             seconds(&node.number()?.to_string()).or_else(|right| node.fail(right))
         })?;
@@ -100,16 +106,12 @@ impl Config {
             text += &format!("schemes = {}\n", toml::Value::from(paths));
         }
         for check in checks {
-            let ops = if let [only] = &check.ops[..] {
-                only.as_str().into()
-            } else {
-                toml::Value::from(check.ops.clone())
+            let ops = match &check.ops[..] {
+                [only] => toml::Value::from(only.as_str()),
+                ops => toml::Value::from(ops.to_vec()),
             };
-            let options = [("op", ops)].into_iter().chain(check.options());
-            text += &format!(
-                "\n[[check]]\n{}",
-                options.map(|(key, value)| format!("{key} = {value}\n")).collect::<String>()
-            );
+            text += &format!("\n[[check]]\nop = {ops}\n");
+            text.extend(check.options().iter().map(|(key, value)| format!("{key} = {value}\n")));
         }
         text
     }
@@ -123,18 +125,31 @@ pub fn seconds(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected seconds, from 0.001 to 1000000")
 }
 
+fn command(check: &Node) -> Checked<Vec<String>> {
+    match check.get("command") {
+        Some(line @ Node { value: Value::Text(_), .. }) => {
+            line.fail(r#"no shell is involved, so a command is a list of words: ["node", "verifier.mjs"]"#)
+        }
+        _ => texts(check, "command"),
+    }
+}
+
+/// A table of fixed inputs, or `NAME=VALUE` as on the command line.
+fn pins(check: &Node) -> Checked<Vec<String>> {
+    let Some(Ok(table)) = check.get("set").map(Node::entries) else { return texts(check, "set") };
+    table.iter().map(|(name, value)| Ok(format!("{name}={}", as_typed(value)?))).collect()
+}
+
+/// Refuses what `run` would refuse, so that the message can point at a line.
+fn require_usable(check: &Check, library: &Library) -> Result<()> {
+    check.validate(library)?;
+    let patterns = Pattern::all(&check.ops)?;
+    let mut ops = library.ops().iter().filter(|op| patterns.iter().any(|pattern| pattern.matches(&op.name)));
+    ops.try_for_each(|op| check.subject(op, library).map(drop))
+}
+
 fn check(node: &Node, dir: &Path, library: &Library) -> Checked<Check> {
-    let pin = |(name, value): (&String, &Node)| {
-        Ok(format!(
-            "{name}={}",
-            value.text().map(str::to_owned).or_else(|_| value.answer().map(|value| value.to_string()))?
-        ))
-    };
-    let command = node.only(&CHECK_KEYS)?.optional("command", |command| match &command.value {
-        Value::Text(_) => command
-            .fail("no shell is involved, so a command is a list of words: [\"node\", \"verifier.mjs\"]"),
-        _ => texts(node, "command"),
-    })?;
+    node.only(&CHECK_KEYS)?;
     let check = Check {
         ops: texts(node, "op")?,
         js: text(node, "js")?,
@@ -143,27 +158,18 @@ fn check(node: &Node, dir: &Path, library: &Library) -> Checked<Check> {
         python: text(node, "python")?,
         args: text(node, "args")?,
         stdin: text(node, "stdin")?,
-        set: match node.get("set").map(Node::entries) {
-            Some(Ok(entries)) => entries.iter().map(pin).collect::<Checked<_>>()?,
-            _ => texts(node, "set")?,
-        },
+        set: pins(node)?,
         pattern: text(node, "pattern")?,
         field: text(node, "field")?,
         unit: node.optional("unit", Node::number)?,
         base: node.optional("base", |base| base.integer(-1000..=1000))?,
         sorted: node.flag("sorted")?,
-        command: command.unwrap_or_default(),
+        command: command(node)?,
         dir: dir.to_owned(),
     };
     if !check.speaks_protocol(library) {
         node.need("op")?;
     }
-    // What `run` would refuse is refused here, where the line is known.
-    let usable = check.validate(library).and_then(|()| {
-        let patterns = Pattern::all(&check.ops)?;
-        let mut ops =
-            library.ops().iter().filter(|op| !patterns.is_empty() && Pattern::chooses(&patterns, &op.name));
-        ops.try_for_each(|op| check.subject(op, library).map(drop))
-    });
-    usable.map(|()| check).or_else(|error| node.fail(format!("{error:#}")))
+    require_usable(&check, library).or_else(|error| node.fail(format!("{error:#}")))?;
+    Ok(check)
 }

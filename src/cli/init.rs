@@ -1,20 +1,24 @@
 //! `fairvec init`: find out what a verifier implements, and write a config for it.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use fairvec_harness::{Limits, StartError};
+use fairvec_harness::{Invocation, Reply, StartError, interrupted, run_each};
 
 use super::{Exit, Schemes, say};
 use crate::check::Settings;
 use crate::config::{CONFIG_NAME, Config, seconds};
-use crate::output::{counted, shell_line, visible, visible_lines};
-use crate::scheme::Op;
-use crate::trial::{self, Match};
-use crate::verifier::{Check, Link, option_words};
+use crate::output::{counted, shell_line, shortened, visible, visible_lines};
+use crate::scheme::{Library, Op};
+use crate::trial::{Match, Trial};
+use crate::verifier::{Check, Link, option_words, split_name};
+
+const NO_MATCH: &str = "nothing matches an op in any shape that init tries. If the rule is your own, write a \
+    scheme file and give it with --scheme. Else `fairvec run --op OP` shows what goes wrong";
 
 #[derive(clap::Args)]
 #[command(after_help = "This calls each function that it finds, with many kinds of arguments.
@@ -36,123 +40,146 @@ pub struct Args {
     timeout: Option<f64>,
 }
 
-/// The check that the arguments name.
-fn check_of(args: &Args) -> Result<Check> {
-    let mut check = args.check.clone();
-    if let Some(file) = &args.file {
-        let path = file.rsplit_once('#').map_or(file.as_str(), |(path, _)| path);
-        let slot = match Path::new(path).extension().and_then(|end| end.to_str()).unwrap_or_default() {
-            "js" | "mjs" | "cjs" | "jsx" | "ts" | "mts" | "cts" | "tsx" => &mut check.js,
-            "py" => &mut check.py,
-            "kt" | "java" | "class" => {
-                bail!("give the folder or jar of compiled classes: fairvec init --jvm CLASSPATH")
-            }
-            end if end == "jar" || Path::new(path).is_dir() => &mut check.jvm,
-            _ => bail!(
-                "cannot tell the language of {file:?}; use --js, --py, --jvm, or put a command after --"
-            ),
-        };
-        *slot = Some(file.clone());
+impl Args {
+    /// The check that the arguments name.
+    fn check(&self) -> Result<Check> {
+        let mut check = self.check.clone();
+        if let Some(file) = &self.file {
+            ensure!(!check.is_given(), "give one verifier: a file, --js, --py, --jvm or a command");
+            let path = Path::new(split_name(file).0);
+            let slot = match path.extension().and_then(|end| end.to_str()).unwrap_or_default() {
+                "js" | "mjs" | "cjs" | "jsx" | "ts" | "mts" | "cts" | "tsx" => &mut check.js,
+                "py" => &mut check.py,
+                "kt" | "java" | "class" => bail!("give the compiled classes: fairvec init --jvm CLASSPATH"),
+                end if end == "jar" || path.is_dir() => &mut check.jvm,
+                _ => bail!("cannot tell the language of {file:?}; use --js, --py, --jvm or -- COMMAND"),
+            };
+            *slot = Some(file.clone());
+        }
+        check.validate_verifier()?;
+        check.pins()?;
+        Ok(check)
     }
-    Ok(check)
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    ensure!(
-        Path::new(CONFIG_NAME).symlink_metadata().is_err(),
-        "{CONFIG_NAME} exists, and init never overwrites one; move it away first"
-    );
+    let is_free = Path::new(CONFIG_NAME).symlink_metadata().is_err();
+    ensure!(is_free, "{CONFIG_NAME} exists, and init never overwrites one; move it away first");
     let mut settings = Settings::new(args.schemes.library()?);
     settings.timeout = args.timeout.map(Duration::from_secs_f64);
-    let (check, library) = (check_of(args)?, &settings.library);
-    Check { pattern: None, field: None, unit: None, base: None, ..check.clone() }.validate(library)?;
-    let ops = library.select(&check.ops)?;
+    let check = args.check()?;
+    let ops = settings.library.select(&check.ops)?;
 
     fairvec_harness::catch_interrupts();
-    let checks = match greeted(&check, &ops, &settings).map_or_else(|| tried(&check, &ops, &settings), Ok) {
-        _ if fairvec_harness::interrupted() => return Ok(Exit::Interrupted),
-        Ok(checks) if !checks.is_empty() => checks,
-        failed => {
-            let none = "no function matches an op in any shape that init tries. If the rule is your own, write a scheme file \
-                        and give it with --scheme; else use `fairvec run --op OP` with --args, which shows what goes wrong";
-            say(&format!(
-                "{}\n",
-                visible_lines(&format!(
-                    "{}: {}",
-                    check.label(),
-                    failed.err().map_or(none.to_owned(), |error| error.0)
-                ))
-            ));
+    let found = find(&check, &ops, &settings);
+    if interrupted() {
+        return Ok(Exit::Interrupted);
+    }
+    let checks = match found {
+        Ok(checks) => checks,
+        Err(StartError(why)) => {
+            say(&format!("{}: {}\n", visible(&check.label()), visible_lines(&why)));
             return Ok(Exit::Untested);
         }
     };
-    let file = std::fs::File::create_new(CONFIG_NAME);
-    (file.and_then(|mut file| file.write_all(Config::text(&args.schemes.files, &checks).as_bytes())))
-        .with_context(|| format!("cannot write {CONFIG_NAME}"))?;
+    let text = Config::text(&args.schemes.files, &checks);
+    let written = File::create_new(CONFIG_NAME).and_then(|mut file| file.write_all(text.as_bytes()));
+    written.with_context(|| format!("cannot write {CONFIG_NAME}"))?;
     say(&format!("\nWrote {CONFIG_NAME} with {}. Now: fairvec run\n", counted(checks.len(), "check")));
     Ok(Exit::Success)
 }
 
-/// The check for a command that speaks the protocol, if this is one.
-fn greeted(check: &Check, ops: &[&Op], settings: &Settings) -> Option<Vec<Check>> {
-    // A command that prompts for its inputs would keep us for the whole of the usual wait.
-    let limits = Limits {
-        greeting_timeout: settings.timeout.unwrap_or(Duration::from_secs(5)),
-        ..settings.limits(check)
-    };
-    let link =
-        check.speaks_protocol(&settings.library).then(|| Link::open(check, &[], false, limits))?.ok()?;
-    let offered = &link.greeting()?.ops;
-    let ops: Vec<String> =
-        ops.iter().map(|op| op.name.clone()).filter(|name| offered.contains(name)).collect();
-    say(&format!("{} speaks the line protocol, and offers: {}\n", visible(&check.label()), ops.join(", ")));
-    Some((!ops.is_empty()).then(|| Check { ops, ..check.clone() }).into_iter().collect())
+fn say_line(line: &str) {
+    say(&format!("{}\n", visible(line)));
+}
+
+/// The checks for a verifier, of which there is at least one.
+fn find(check: &Check, ops: &[&Op], settings: &Settings) -> Result<Vec<Check>, StartError> {
+    let is_protocol = check.speaks_protocol(&settings.library) && may_greet(check, settings)?;
+    let checks = if is_protocol { greeted(check, ops, settings)? } else { tried(check, ops, settings)? };
+    if checks.is_empty() { Err(StartError(NO_MATCH.to_owned())) } else { Ok(checks) }
+}
+
+/// Runs a command with no input, so that one which prompts ends at once, and looks for a greeting.
+fn may_greet(check: &Check, settings: &Settings) -> Result<bool, StartError> {
+    let (launch, mut greets) = (check.launch(&[])?, false);
+    let once = [((), Invocation { args: launch.args.clone(), stdin: None })];
+    run_each(&launch, settings.limits(check), once.into_iter(), |(), reply| {
+        greets = match reply {
+            Reply::Result(output) => output.contains("\"fairvec\""),
+            other => matches!(other, Reply::Hang(_)),
+        };
+    })?;
+    Ok(greets)
+}
+
+/// The check for a command that speaks the protocol.
+fn greeted(check: &Check, ops: &[&Op], settings: &Settings) -> Result<Vec<Check>, StartError> {
+    let link = Link::open(check, &[], false, settings.limits(check))?;
+    let is_offered = |name: &String| link.greeting().is_some_and(|greeting| greeting.ops.contains(name));
+    let ops: Vec<String> = ops.iter().map(|op| op.name.clone()).filter(is_offered).collect();
+    say_line(&format!("{} speaks the line protocol, and offers: {}", check.label(), ops.join(", ")));
+    Ok(if ops.is_empty() { Vec::new() } else { vec![Check { ops, ..check.clone() }] })
 }
 
 /// A check for each function that matches an op.
 fn tried(check: &Check, ops: &[&Op], settings: &Settings) -> Result<Vec<Check>, StartError> {
-    let matches = trial::matches(check, ops, settings)?;
-    let function = |found: &Match| found.check.function().map(|function| function.name.to_owned());
-    let scheme = |found: &Match| found.check.ops[0].split('/').next().unwrap_or_default().to_owned();
-    // Several schemes share some ops, such as the commitment. The scheme that the other functions follow wins,
-    // and a user's own before a built-in one.
-    let mut support: HashMap<String, usize> = HashMap::new();
-    matches.iter().for_each(|found| *support.entry(scheme(found)).or_default() += 1);
-    let is_own =
-        |found: &Match| settings.library.get(&found.check.ops[0]).is_some_and(|op| op.scheme.is_some());
-    let functions: indexmap::IndexSet<_> = matches.iter().map(function).collect();
-    let mut checks = Vec::new();
-    for name in functions {
-        let mut own: Vec<&Match> = matches.iter().filter(|found| function(found) == name).collect();
-        own.sort_by_key(|found| {
-            std::cmp::Reverse((
-                found.score(),
-                is_own(found),
-                support[&scheme(found)],
-                found.check.args.is_none(),
-            ))
-        });
-        let best = own[0];
-        let shape = best
-            .check
-            .options()
-            .into_iter()
-            .filter(|(key, _)| !["js", "py", "jvm", "python", "command"].contains(key));
-        let shape = shell_line(option_words(&shape.collect::<Vec<_>>()));
-        let mut line = format!("{} is {}", best.check.label(), best.check.ops[0]);
-        line.extend((!shape.is_empty()).then(|| format!(" with {shape}")));
-        line.extend(
-            (best.right < best.tried)
-                .then(|| format!(" (but wrong on {} of {} rounds)", best.tried - best.right, best.tried)),
-        );
-        let equals: Vec<&str> = own[1..]
-            .iter()
-            .filter(|other| other.score() == best.score())
-            .map(|other| other.check.ops[0].as_str())
-            .collect();
-        line.extend((!equals.is_empty()).then(|| format!("; {} would fit as well", equals.join(", "))));
-        say(&format!("{}\n", visible(&line)));
-        checks.push(best.check.clone());
+    let mut trial = Trial::start(check, ops, settings)?;
+    let functions = trial.functions().to_vec();
+    let (mut matched, mut unmatched) = (Vec::new(), Vec::new());
+    for function in &functions {
+        let mut matches = trial.matches(function)?;
+        let Some(best) = matches.first().map(Match::score) else {
+            unmatched.push(function.as_str());
+            continue;
+        };
+        matches.retain(|found| found.score() == best);
+        matched.push(matches);
     }
-    Ok(checks)
+
+    let schemes: Vec<String> = matched.iter().flatten().map(|found| scheme(found).to_owned()).collect();
+    for equals in &mut matched {
+        equals.sort_by_cached_key(|found| Reverse(preference(found, &schemes, &settings.library)));
+        say_line(&describe(equals));
+    }
+    if check.function().is_some() && !unmatched.is_empty() {
+        say_line(&format!("Matched nothing: {}", shortened(&unmatched.join(", "), 2000)));
+    }
+    if let (Some(complaint), [_]) = (trial.complaint(), &functions[..]) {
+        say(&format!("Every call failed. The first: {}\n", visible_lines(&shortened(complaint, 1000))));
+    }
+    Ok(matched.iter().map(|equals| equals[0].check.clone()).collect())
+}
+
+fn scheme(found: &Match) -> &str {
+    found.op().split('/').next().unwrap_or_default()
+}
+
+/// Several schemes share some rules, such as the commitment. Of ops that fit equally, a user's own wins,
+/// then one that needs fewer options, one that the function is named for, and that of the commonest scheme.
+fn preference(found: &Match, schemes: &[String], library: &Library) -> impl Ord + use<> {
+    let is_own = library.get(found.op()).is_some_and(|op| op.scheme.is_some());
+    let rule = found.op().split_once('/').and_then(|(_, rule)| rule.split('-').next());
+    let is_named = rule.is_some_and(|rule| found.check.label().to_lowercase().contains(rule));
+    let support = schemes.iter().filter(|other| *other == scheme(found)).count();
+    (is_own, Reverse(found.check.options().len()), is_named, support)
+}
+
+/// A line on the first of some matches that fit equally.
+fn describe(equals: &[Match]) -> String {
+    let Match { check, right, tried } = &equals[0];
+    let mut line = format!("{} is {}", check.label(), equals[0].op());
+    let mut shape = check.options();
+    shape.retain(|(key, _)| !["js", "py", "jvm", "python", "command"].contains(key));
+    if !shape.is_empty() {
+        line += &format!(" with {}", shell_line(option_words(&shape)));
+    }
+    if right < tried {
+        line += &format!(" (but wrong on {} of {tried} rounds)", tried - right);
+    }
+    if equals.len() > 1 {
+        let others: Vec<&str> = equals[1..].iter().map(Match::op).collect();
+        line += &format!("; {} would fit as well", others.join(", "));
+    }
+    line
 }

@@ -1,130 +1,120 @@
 //! A command that takes one vector's inputs, at placeholders in its arguments or on its stdin.
 
+use std::ffi::OsString;
 use std::sync::LazyLock;
 
 use anyhow::Result;
 use fairvec_harness::Invocation;
-use regex::Regex;
+use regex::{Captures, Regex};
 
-use crate::reference::{Input, Kind, Rule};
+use super::stdin::Template;
+use super::{Unsendable, require_all_inputs};
+use crate::reference::{Input, Rule};
 use crate::vectors::write_ascii;
 
-/// A whole argument, or the value of a flag. Other braces are text, so that a seed never lands inside a script.
+/// `{name}` or `{name:json}`.
+pub(super) const PLACEHOLDER: &str = r"\{(?<name>[\w-]+)(?<json>:json)?\}";
+
+/// A whole argument, or the value of a flag. Other braces are text, so a seed never lands inside a script.
 static ARGUMENT: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^(--?[\w.-]+=)?\{(\w+)(:json)?\}$").expect("a valid pattern"));
-static IN_STDIN: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\{(\w+)(:json)?\}").expect("a valid pattern"));
+    LazyLock::new(|| Regex::new(&format!(r"^(?<flag>--?[\w.-]+=)?{PLACEHOLDER}$")).expect("a valid pattern"));
 
 /// The name in an argument that has the form of a placeholder.
 pub fn placeholder_name(word: &str) -> Option<&str> {
-    Some(ARGUMENT.captures(word)?.get(2)?.as_str())
+    Some(ARGUMENT.captures(word)?.name("name")?.as_str())
 }
 
-/// Text, and then perhaps an input: its position, and whether it is written as JSON.
-type Piece = (String, Option<(usize, bool)>);
+/// Where an input goes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Placeholder {
+    /// The input's position.
+    pub at: usize,
+    pub is_json: bool,
+}
 
+impl Placeholder {
+    /// What a match of [`PLACEHOLDER`] stands for, if it names an input.
+    pub fn of(found: &Captures<'_>, rule: &Rule) -> Option<Self> {
+        let at = rule.params.iter().position(|param| param.name == found["name"])?;
+        Some(Self { at, is_json: found.name("json").is_some() })
+    }
+
+    pub fn text(self, inputs: &[Input]) -> String {
+        if !self.is_json {
+            return inputs[self.at].to_string();
+        }
+        let mut json = Vec::new();
+        write_ascii(&mut json, &inputs[self.at]);
+        String::from_utf8_lossy(&json).into_owned()
+    }
+}
+
+/// Fixed text, and then perhaps an input.
+#[derive(Clone, Debug)]
+struct Argument {
+    prefix: String,
+    placeholder: Option<Placeholder>,
+}
+
+impl Argument {
+    fn parse(word: &str, rule: &Rule) -> Self {
+        if let Some(found) = ARGUMENT.captures(word)
+            && let Some(placeholder) = Placeholder::of(&found, rule)
+        {
+            let flag = found.name("flag").map_or("", |flag| flag.as_str());
+            return Self { prefix: flag.to_owned(), placeholder: Some(placeholder) };
+        }
+        Self { prefix: word.to_owned(), placeholder: None }
+    }
+
+    fn fill(&self, inputs: &[Input]) -> Result<OsString, Unsendable> {
+        let value = self.placeholder.map(|placeholder| placeholder.text(inputs)).unwrap_or_default();
+        if value.contains(['\0', '\n', '\r']) {
+            return Err("a NUL or a line break cannot be sent as an argument");
+        }
+        if self.prefix.is_empty() && value.starts_with('-') {
+            return Err("an argument that starts with - would be read as an option");
+        }
+        Ok(format!("{}{value}", self.prefix).into())
+    }
+}
+
+/// The arguments after the program, and what it reads.
 #[derive(Clone, Debug)]
 pub(super) struct CommandLine {
-    args: Vec<Piece>,
-    stdin: Option<Vec<Piece>>,
+    args: Vec<Argument>,
+    stdin: Option<Template>,
 }
 
 impl CommandLine {
     pub fn parse(command: &[String], stdin: Option<&str>, rule: &Rule) -> Result<Self> {
-        let position = |name: &str| rule.params.iter().position(|param| param.name == name);
-        let argument = |word: &String| {
-            let found = ARGUMENT.captures(word).and_then(|found| {
-                let flag = found.get(1).map_or("", |flag| flag.as_str());
-                Some((flag.to_owned(), Some((position(&found[2])?, found.get(3).is_some()))))
-            });
-            found.unwrap_or_else(|| (word.clone(), None))
-        };
-        let pieces = |template: &str| {
-            let template = template.replace("\\n", "\n").replace("\\t", "\t");
-            let (mut pieces, mut from) = (Vec::new(), 0);
-            for found in IN_STDIN.captures_iter(&template) {
-                if let Some(at) = position(&found[1]) {
-                    pieces.push((
-                        template[from..found.get_match().start()].to_owned(),
-                        Some((at, found.get(2).is_some())),
-                    ));
-                    from = found.get_match().end();
-                }
-            }
-            // A prompt waits for the end of its line.
-            pieces.push((
-                format!("{}\n", template[from..].strip_suffix('\n').unwrap_or(&template[from..])),
-                None,
-            ));
-            pieces
-        };
-        let line = Self { args: command.iter().skip(1).map(argument).collect(), stdin: stdin.map(pieces) };
-        let all = || line.args.iter().chain(line.stdin.iter().flatten());
-        super::require_all_inputs(rule, |at| {
-            all().any(|(_, input)| input.is_some_and(|(found, _)| found == at))
-        })?;
-        Ok(line)
+        let args: Vec<Argument> = command.iter().skip(1).map(|word| Argument::parse(word, rule)).collect();
+        let stdin = stdin.map(|text| Template::parse(text, rule));
+        let in_args = args.iter().filter_map(|arg| arg.placeholder);
+        let placed: Vec<Placeholder> = in_args.chain(stdin.iter().flat_map(Template::placeholders)).collect();
+        require_all_inputs(rule, |at| placed.iter().any(|placeholder| placeholder.at == at))?;
+        Ok(Self { args, stdin })
     }
 
     /// The run for these inputs, or why they would not arrive as they are.
-    pub fn invocation(&self, rule: &Rule, inputs: &[Input]) -> Result<Invocation, &'static str> {
-        let text = |(at, as_json): (usize, bool)| {
-            let mut json = Vec::new();
-            write_ascii(&mut json, &inputs[at]);
-            if as_json { String::from_utf8_lossy(&json).into_owned() } else { inputs[at].to_string() }
-        };
-        let argument = |(before, input): &Piece| match input.map(text) {
-            Some(value) if value.contains(['\0', '\n', '\r']) => {
-                Err("a NUL or a line break cannot be sent as an argument")
-            }
-            Some(value) if before.is_empty() && value.starts_with('-') => {
-                Err("an argument that starts with - would be read as an option")
-            }
-            value => Ok(format!("{before}{}", value.unwrap_or_default()).into()),
-        };
-        let stdin = |pieces: &Vec<Piece>| {
-            let mut out = String::new();
-            for (nth, (before, input)) in pieces.iter().enumerate() {
-                let value = input.map(text).unwrap_or_default();
-                let after = pieces.get(nth + 1).and_then(|(after, _)| after.chars().next()).unwrap_or('\n');
-                let is_alone = after == '\n' && (before.ends_with('\n') || nth == 0 && before.is_empty());
-                let is_text = input.is_some_and(|(at, as_json)| {
-                    !as_json && !matches!(rule.params[at].kind, Kind::List(_)) && inputs[at].text().is_some()
-                });
-                // Readers of lines differ on where a line ends, and readers of words on much more.
-                let ends_line = |c: char| c.is_control() && c != '\t' || matches!(c, '\u{2028}' | '\u{2029}');
-                let ends_word = |c: char| {
-                    c.is_whitespace() || c == after || before.ends_with(c) || "\"'\\\u{feff}".contains(c)
-                };
-                if is_text
-                    && (value.contains(ends_line)
-                        || value.starts_with('\u{feff}')
-                        || !is_alone && (value.is_empty() || value.contains(ends_word)))
-                {
-                    return Err(
-                        "the text would not survive the template for stdin; {name:json} sends any text",
-                    );
-                }
-                out.extend([before, &value].map(String::as_str));
-            }
-            Ok(out.into_bytes())
-        };
+    pub fn invocation(&self, inputs: &[Input]) -> Result<Invocation, Unsendable> {
         Ok(Invocation {
-            args: self.args.iter().map(argument).collect::<Result<_, _>>()?,
-            stdin: self.stdin.as_ref().map(stdin).transpose()?,
+            args: self.args.iter().map(|arg| arg.fill(inputs)).collect::<Result<_, _>>()?,
+            stdin: self.stdin.as_ref().map(|template| template.fill(inputs)).transpose()?,
         })
     }
 }
 
-/// The inputs as a runtime in a locale that is not UTF-8 would see them, if that differs.
+/// Each way in which a runtime in the C locale may see the inputs, if that is not as they are.
 pub(super) fn garbled(inputs: &[Input]) -> impl Iterator<Item = Vec<Input>> {
-    let is_spoilt = inputs.iter().filter_map(Input::text).any(|text| !text.is_ascii());
-    ['\u{fffd}', '?'].into_iter().filter(move |_| is_spoilt).map(move |mark| {
-        let spoil =
-            |text: &str| text.bytes().map(|byte| if byte.is_ascii() { byte.into() } else { mark }).collect();
-        inputs
-            .iter()
-            .map(|input| input.text().map_or_else(|| input.clone(), |text| Input::Text(spoil(text))))
-            .collect()
-    })
+    let spoil = |input: &Input, mark: char| match input {
+        Input::Text(text) => {
+            Input::Text(text.bytes().map(|byte| if byte.is_ascii() { byte.into() } else { mark }).collect())
+        }
+        _ => input.clone(),
+    };
+    [char::REPLACEMENT_CHARACTER, '?']
+        .into_iter()
+        .map(move |mark| inputs.iter().map(|input| spoil(input, mark)).collect::<Vec<_>>())
+        .filter(move |spoilt| spoilt != inputs)
 }

@@ -2,57 +2,12 @@
 
 use fairvec_harness::{Greeting, Launch, Limits, Remarks, Reply, Request, Session, StartError, run_each};
 
-use super::command::garbled;
-use super::{Check, Put, Reading};
-use crate::reference::Answer;
-use crate::scheme::Op;
-use crate::vectors::{Vector, write_ascii};
+use super::subject::Put;
+use super::{Check, Subject, Unsendable};
+use crate::vectors::Vector;
 
-/// One op as one verifier takes it.
-#[derive(Clone, Debug)]
-pub struct Subject {
-    /// The op, with the verifier's fixed inputs pinned.
-    pub op: Op,
-    /// How to read its results.
-    pub reading: Reading,
-    pub(super) put: Put,
-}
-
-impl Subject {
-    /// Whether the verifier is handed each digest, and so needs no forging and does no hashing.
-    pub fn takes_digest(&self) -> bool {
-        matches!(&self.put, Put::Function(_, args) if args.takes_digest())
-    }
-
-    /// Whether a command's wrong answer is just what it gives once a locale has garbled its input.
-    pub fn blames_locale(&self, vector: &Vector, answer: &Answer) -> bool {
-        let is_answer = |mut garbled: Answer| (self.reading.order(&mut garbled), garbled == *answer).1;
-        matches!(self.put, Put::Command(_))
-            && garbled(&vector.input).filter_map(|input| self.op.rule.run(&input, &[]).ok()).any(is_answer)
-    }
-
-    /// The request for a vector, or why it cannot be made. For a command, it only tells runs apart.
-    pub fn body(&self, vector: &Vector) -> Result<Vec<u8>, &'static str> {
-        let mut body = Vec::with_capacity(192);
-        match &self.put {
-            Put::Protocol => vector.write_request(&self.op, &mut body),
-            Put::Function(name, args) => {
-                body.extend_from_slice(b"\"op\":");
-                write_ascii(&mut body, name);
-                body.push(b',');
-                args.write(&self.op.rule, vector, &mut body)?;
-                if !vector.forged.is_empty() && !args.takes_digest() {
-                    vector.write_forged(&mut body);
-                }
-            }
-            Put::Command(line) => {
-                let run = line.invocation(&self.op.rule, &vector.input)?;
-                body.extend(format!("{:?}{:?}", run.args, run.stdin).bytes());
-            }
-        }
-        Ok(body)
-    }
-}
+/// How many of a host's functions an error lists.
+const NAMES_SHOWN: usize = 60;
 
 /// A verifier that can be asked.
 pub enum Link {
@@ -62,14 +17,14 @@ pub enum Link {
     Processes(Launch, Limits),
 }
 
+/// The caller's own mark, and a vector.
+type Question<T> = (T, Vector);
+
 struct Asked<T> {
     budget: usize,
     body: Vec<u8>,
     question: Question<T>,
 }
-
-/// The caller's own mark, and a vector.
-type Question<T> = (T, Vector);
 
 impl<T: Send> Request for Asked<T> {
     fn op(&self) -> usize {
@@ -91,32 +46,26 @@ impl Link {
     ) -> Result<Self, StartError> {
         let wanted: Vec<String> = names.iter().filter(|name| !name.is_empty()).cloned().collect();
         let launch = check.launch(&wanted)?;
-        Ok(if is_command_line {
-            Self::Processes(launch, limits)
-        } else {
-            Self::Session(Box::new(Session::start(&launch, limits)?))
-        })
+        if is_command_line {
+            return Ok(Self::Processes(launch, limits));
+        }
+        Ok(Self::Session(Box::new(Session::start(&launch, limits)?)))
     }
 
     /// The error for a function that a host does not have, which lists those that it has.
     pub fn lacks(&self, name: &str) -> StartError {
-        let what = if name.is_empty() {
-            "name the function after a #".to_owned()
-        } else {
-            format!("there is no function {name:?}")
+        let what = match name {
+            "" => "name the function after a #".to_owned(),
+            _ => format!("there is no function {name:?}"),
         };
-        let known = self
-            .greeting()
-            .iter()
-            .flat_map(|greeting| &greeting.ops)
-            .take(60)
-            .map(String::as_str)
-            .collect::<Vec<_>>()
-            .join(", ");
-        StartError(format!(
-            "{what}; the names that exist are: {}",
-            if known.is_empty() { "none" } else { &known }
-        ))
+        let mut known = self.greeting().map_or(Vec::new(), |greeting| greeting.ops.clone());
+        let more = known.len().saturating_sub(NAMES_SHOWN);
+        if more > 0 {
+            known.sort_by_cached_key(|other| strsim::levenshtein(name, other));
+            known.splice(NAMES_SHOWN.., [format!("and {more} more")]);
+        }
+        let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+        StartError(format!("{what}; the names that exist are: {known}"))
     }
 
     /// What it said of itself, unless it is a plain command.
@@ -132,24 +81,22 @@ impl Link {
         questions: impl Iterator<Item = (usize, &'a Subject, Question<T>)> + Send,
         on_reply: &(impl Fn(Question<T>, Reply<'_>) + Sync),
     ) -> Result<(), StartError> {
-        let unsent = |question, why: &str| on_reply(question, Reply::Skip(why.to_owned()));
         match self {
             Self::Session(session) => {
-                let requests =
-                    questions.filter_map(|(budget, subject, question)| match subject.body(&question.1) {
-                        Ok(body) => Some(Asked { budget, body, question }),
-                        Err(why) => (unsent(question, why), None).1,
-                    });
+                let requests = questions.filter_map(|(budget, subject, question)| {
+                    let (question, body) = or_skip(subject.body(&question.1), question, on_reply)?;
+                    Some(Asked { budget, body, question })
+                });
                 session.ask(requests, |asked, reply| on_reply(asked.question, reply));
                 Ok(())
             }
             Self::Processes(launch, limits) => {
                 let jobs = questions.filter_map(|(_, subject, question)| {
-                    let Put::Command(line) = &subject.put else { return None };
-                    match line.invocation(&subject.op.rule, &question.1.input) {
-                        Ok(invocation) => Some((question, invocation)),
-                        Err(why) => (unsent(question, why), None).1,
-                    }
+                    let invocation = match &subject.put {
+                        Put::Command(line) => line.invocation(&question.1.input),
+                        _ => Err("the command has no placeholder"),
+                    };
+                    or_skip(invocation, question, on_reply)
                 });
                 run_each(launch, *limits, jobs, on_reply)
             }
@@ -159,5 +106,20 @@ impl Link {
     /// Ends it.
     pub fn close(self) -> Remarks {
         if let Self::Session(session) = self { session.finish() } else { Remarks::default() }
+    }
+}
+
+/// A question with its request. One that has none is answered with a skip.
+fn or_skip<Q, R>(
+    request: Result<R, Unsendable>,
+    question: Q,
+    on_reply: &impl Fn(Q, Reply<'_>),
+) -> Option<(Q, R)> {
+    match request {
+        Ok(request) => Some((question, request)),
+        Err(why) => {
+            on_reply(question, Reply::Skip(why.to_owned()));
+            None
+        }
     }
 }

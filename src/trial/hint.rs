@@ -1,0 +1,27 @@
+//! The option to add, when a verifier is wrong only in its shape.
+
+use super::Trial;
+use crate::check::Settings;
+use crate::output::shell_line;
+use crate::scheme::Op;
+use crate::verifier::{Check, option_words};
+
+/// The least score at which a shape explains the wrong answers. It leaves room for a real bug as well.
+const EXPLAINS: usize = 850;
+
+/// The options under which a verifier that got nearly everything wrong would be right, if there are any.
+pub fn hint(check: &Check, op: &Op, settings: &Settings) -> Option<String> {
+    let mut trial = Trial::start(check, &[settings.library.get(&op.name)?], settings).ok()?;
+    let matches = trial.matches(check.function().map_or("", |function| function.name)).ok()?;
+    let found = matches.into_iter().find(|found| found.score() >= EXPLAINS)?;
+
+    let (old, new) = (check.options(), found.check.options());
+    let dropped = old.iter().filter(|(key, _)| new.iter().all(|(kept, _)| kept != key));
+    let mut changes: Vec<String> = dropped.map(|(key, _)| format!("drop --{key}")).collect();
+    let added: Vec<_> = new.iter().filter(|option| !old.contains(option)).cloned().collect();
+    if !added.is_empty() {
+        changes.push(format!("use {}", shell_line(option_words(&added))));
+    }
+    (!changes.is_empty())
+        .then(|| format!("the answers are right in another shape: {}", changes.join(" and ")))
+}

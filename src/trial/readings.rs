@@ -1,0 +1,156 @@
+//! The ways worth trying to read a result.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use indexmap::IndexSet;
+use regex::Regex;
+
+use super::Match;
+use crate::reference::{Answer, Rule};
+use crate::vectors::Vector;
+use crate::verifier::{Check, Form, Found, Place, Reading, json_paths, without_colours};
+
+const UNITS: [f64; 4] = [0.01, 1e-3, 1e-4, 1e-6];
+/// How many labels are tried, from the end of a command's output.
+const MAX_LABELS: usize = 24;
+
+/// Values of `pattern` and `field`.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct Pick {
+    pattern: Option<String>,
+    field: Option<String>,
+}
+
+/// Values of `unit`, `base` and `sorted`.
+#[derive(Clone, Copy, Default)]
+struct Conversion {
+    unit: Option<f64>,
+    base: Option<i32>,
+    sorted: bool,
+}
+
+/// The check without its options for reading.
+pub(super) fn unread(check: &Check) -> Check {
+    with(check, Pick::default(), Conversion::default())
+}
+
+fn with(
+    check: &Check,
+    Pick { pattern, field }: Pick,
+    Conversion { unit, base, sorted }: Conversion,
+) -> Check {
+    Check { pattern, field, unit, base, sorted, ..check.clone() }
+}
+
+/// Keeps the places that it has tried, since a pattern is slow to compile.
+#[derive(Default)]
+pub(super) struct Reader(HashMap<Pick, Option<Place>>);
+
+impl Reader {
+    /// The plainest of the readings under which most of these results are right, if any is right.
+    pub fn best(
+        &mut self,
+        check: &Check,
+        rule: &Rule,
+        rounds: &[Vector],
+        results: &[Option<&str>],
+    ) -> Option<Match> {
+        let (sample, expected) = (results.iter().flatten().next()?, rounds.first()?.expected.as_ref()?);
+        let conversions = conversions(check, expected);
+        let mut best: Option<Match> = None;
+        for pick in picks(check, sample, expected) {
+            let compile = |pick: &Pick| Place::new(&with(check, pick.clone(), Conversion::default())).ok();
+            let Some(place) = self.0.entry(pick.clone()).or_insert_with_key(compile) else { continue };
+            let found = find_all(place, results);
+            for &conversion in &conversions {
+                let right = conversion.count_right(rule, rounds, &found);
+                if right > best.as_ref().map_or(0, |best| best.right) {
+                    best = Some(Match {
+                        check: with(check, pick.clone(), conversion),
+                        right,
+                        tried: rounds.len(),
+                    });
+                }
+            }
+        }
+        best
+    }
+}
+
+/// How many of these results are right as the check reads them.
+pub(super) fn count_right(check: &Check, rule: &Rule, rounds: &[Vector], results: &[Option<&str>]) -> usize {
+    let count = |place| Conversion::of(check).count_right(rule, rounds, &find_all(&place, results));
+    Place::new(check).map_or(0, count)
+}
+
+fn find_all<'a>(place: &Place, results: &[Option<&'a str>]) -> Vec<Option<Found<'a>>> {
+    results.iter().map(|result| place.find((*result)?).ok()).collect()
+}
+
+impl Conversion {
+    fn of(check: &Check) -> Self {
+        Self { unit: check.unit, base: check.base, sorted: check.sorted }
+    }
+
+    fn count_right(self, rule: &Rule, rounds: &[Vector], found: &[Option<Found<'_>>]) -> usize {
+        let Ok(form) = Form::new(self.unit, self.base, rule) else { return 0 };
+        let is_right = |(round, found): &(&Vector, &Option<Found<'_>>)| {
+            let (Some(expected), Some(found)) = (&round.expected, found) else { return false };
+            let Some(answer) = form.answer(found, expected) else { return false };
+            let mut both = [answer, expected.clone()];
+            if self.sorted {
+                both.iter_mut().for_each(Reading::sort);
+            }
+            both[0] == both[1]
+        };
+        rounds.iter().zip(found).filter(is_right).count()
+    }
+}
+
+fn conversions(check: &Check, expected: &Answer) -> Vec<Conversion> {
+    let (given, none) = (Conversion::of(check), Conversion::default());
+    match expected {
+        Answer::Number(_) => {
+            let units = UNITS.map(|unit| Conversion { unit: Some(unit), ..none });
+            [&[given, none], &units[..]].concat()
+        }
+        Answer::List(_) => {
+            let bases = |sorted| [None, Some(0), Some(1)].map(|base| Conversion { base, sorted, ..none });
+            [&[given][..], &bases(false), &bases(true)].concat()
+        }
+        _ => vec![none],
+    }
+}
+
+fn picks(check: &Check, sample: &str, expected: &Answer) -> IndexSet<Pick> {
+    let given = Pick { pattern: check.pattern.clone(), field: check.field.clone() };
+    let mut picks = IndexSet::from([given, Pick::default()]);
+    let sample = without_colours(sample);
+    picks.extend(json_paths(&sample).into_iter().map(|path| Pick { pattern: None, field: Some(path) }));
+    if check.function().is_none() {
+        let patterns = patterns(&sample, expected).into_iter();
+        picks.extend(patterns.map(|pattern| Pick { pattern: Some(pattern), field: None }));
+    }
+    picks
+}
+
+/// Patterns for what follows each label in a command's output, and for its first and last words.
+fn patterns(output: &str, expected: &Answer) -> Vec<String> {
+    static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+        let label = r"\b[A-Za-z][A-Za-z_]*(?: \([^()\n]*\))?(?: ?[[:punct:]&&[^\[]]+)?";
+        let start_of_value = r"[\[0-9]|[0-9a-f]{16}|(?i:true|false)";
+        Regex::new(&format!(r"({label})\s*(?:{start_of_value})")).expect("a valid pattern")
+    });
+    let values: &[&str] = match expected {
+        Answer::Number(_) => &[r"(\S+)", r"([\d.e+-]*\d)"],
+        Answer::List(_) => &[r"(\[[^\]]*\]|.+)"],
+        _ => &[r"(\w+)"],
+    };
+    let labels: IndexSet<String> =
+        LABEL.captures_iter(output).map(|found| regex::escape(&found[1])).collect();
+    let labelled = labels.iter().rev().take(MAX_LABELS).map(|label| (format!(r"{label}\s*"), ""));
+    let at_ends = [(String::new(), r"\s*\z"), (r"\A\s*".to_owned(), "")];
+    let around = |(before, after)| values.iter().map(move |value| format!("{before}{value}{after}"));
+    labelled.chain(at_ends).flat_map(around).collect()
+}

@@ -1,0 +1,57 @@
+//! The rounds that a verifier is tried on.
+
+use crate::mine::Finds;
+use crate::random::Dice;
+use crate::reference::{Input, Kind, Param};
+use crate::scheme::Op;
+use crate::vectors::{Vector, ordinary_value};
+
+/// How many ordinary rounds are searched for those that are defined, or that rival rules differ on.
+const SEARCHED: u64 = 2000;
+/// A function may take any number for a count, so numbers go no further than this past their least value.
+const SPREAD: i64 = 11;
+
+/// An input has the same values in every op, so one call answers for all the ops that take the same inputs.
+fn value(param: &Param, nth: u64) -> Input {
+    let mut dice = Dice::new(&["trial", &param.name]).part(nth);
+    match &param.kind {
+        _ if param.pinned.is_some() => ordinary_value(param, &mut dice),
+        Kind::Nonce => Input::Integer(dice.integer(1..=1 + SPREAD)),
+        Kind::Amount => Input::Text(dice.integer(1..=1 + SPREAD).to_string()),
+        Kind::Integer(bounds) if bounds.values.is_empty() => {
+            let (least, most) = bounds.span().into_inner();
+            Input::Integer(dice.integer(least..=most.min(least + SPREAD)))
+        }
+        Kind::Integer(bounds) => Input::Integer(*dice.pick(&bounds.values[..bounds.values.len().min(2)])),
+        _ => ordinary_value(param, &mut dice),
+    }
+}
+
+fn inputs(op: &Op) -> impl Iterator<Item = Vec<Input>> {
+    (0..SEARCHED).map(|nth| op.rule.params.iter().map(|param| value(param, nth)).collect())
+}
+
+/// The first `count` of these inputs that have an answer.
+pub(super) fn of(op: &Op, inputs: impl Iterator<Item = Vec<Input>>, count: usize) -> Vec<Vector> {
+    let rounds = inputs.filter_map(|input| Vector::new(&op.rule, input, Vec::new(), None));
+    rounds.filter(|round| round.expected.is_some()).take(count).collect()
+}
+
+pub(super) fn ordinary(op: &Op, count: usize) -> Vec<Vector> {
+    of(op, inputs(op), count)
+}
+
+/// Inputs on which these ops, which take the same inputs, differ. Each pair of ops gets a few.
+pub(super) fn disputed(rivals: &[&Op]) -> Vec<Vec<Input>> {
+    const FOR_EACH_PAIR: usize = 3;
+    let mut disputed = Vec::new();
+    for (nth, one) in rivals.iter().enumerate() {
+        for other in &rivals[..nth] {
+            let mined = [one, other].into_iter().flat_map(|op| Finds::built_in().of(op));
+            let all = inputs(one).chain(mined.map(|(_, input)| input));
+            let differs = |input: &Vec<Input>| one.rule.run(input, &[]) != other.rule.run(input, &[]);
+            disputed.extend(all.filter(differs).take(FOR_EACH_PAIR));
+        }
+    }
+    disputed
+}

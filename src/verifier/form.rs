@@ -1,0 +1,139 @@
+//! How a verifier spells an answer: its type, `unit` and `base`.
+
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result};
+use regex::Regex;
+use serde_json::value::RawValue;
+
+use super::Found;
+use super::place::members;
+use crate::reference::{Answer, Gather, Rule};
+
+/// The units, each at its number of decimal places.
+const UNITS: [f64; 13] = [1.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11, 1e-12];
+
+/// How a verifier spells an answer.
+#[derive(Clone, Copy, Debug)]
+pub struct Form {
+    /// The op's result is the verifier's times ten to this power.
+    places: usize,
+    /// And then plus this.
+    shift: f64,
+    /// Whether the op gives an integer as decimal text (clause 6.2).
+    is_decimal: bool,
+}
+
+impl Form {
+    /// The form of a verifier whose numbers are in this unit and start from this base.
+    pub fn new(unit: Option<f64>, base: Option<i32>, rule: &Rule) -> Result<Self> {
+        let places = UNITS.iter().position(|&known| known == unit.unwrap_or(1.0));
+        let own_base = match (rule.collect.as_ref().map(|collect| &collect.gather), &rule.map) {
+            (Some(Gather::Pick(items, _)), _) => Answer::whole(*items.start()).number(),
+            (_, map) => map.as_ref().map(|map| map.clamp[0]).filter(|least| least.is_finite()),
+        };
+        Ok(Self {
+            places: places.context("`unit` is a power of ten from 1 down to 1e-12, such as 0.01")?,
+            shift: base.map_or(0.0, |base| own_base.unwrap_or(0.0) - f64::from(base)),
+            is_decimal: rule.map.as_ref().is_some_and(|map| map.string),
+        })
+    }
+
+    /// What was found, read as the type of `expected` if it can be, and else as what it is.
+    pub fn answer(&self, found: &Found<'_>, expected: &Answer) -> Option<Answer> {
+        match found {
+            Found::Json(json) => self.json(json, expected),
+            Found::Text(text) => Some(self.text(text.trim_matches(['"', '\'']), expected)),
+        }
+    }
+
+    fn json(&self, json: &str, expected: &Answer) -> Option<Answer> {
+        match (json.as_bytes().first()?, expected) {
+            (b'"', _) => Some(self.text(&serde_json::from_str::<String>(json).ok()?, expected)),
+            (b'[', Answer::List(right)) => {
+                let items: Vec<&RawValue> = serde_json::from_str(json).ok()?;
+                let items = items.iter().zip(types(right)).map(|(item, like)| self.json(item.get(), like));
+                items.collect::<Option<_>>().map(Answer::List)
+            }
+            (b'{', _) => {
+                let hex: String = serde_json::from_str(members(json)?.get("$bytes")?).ok()?;
+                let Answer::List(_) = expected else { return Some(Answer::Text(hex)) };
+                self.json(&serde_json::to_string(&hex::decode(hex).ok()?).ok()?, expected)
+            }
+            _ => self.typed(json, expected).or_else(|| serde_json::from_str(json).ok()),
+        }
+    }
+
+    fn text(&self, text: &str, expected: &Answer) -> Answer {
+        let Answer::List(right) = expected else {
+            return self.typed(text, expected).unwrap_or_else(|| Answer::Text(text.to_owned()));
+        };
+        let is_between = |c: char| c.is_whitespace() || "[](){},;\"'".contains(c);
+        let items = text.split(is_between).filter(|item| !item.is_empty());
+        Answer::List(items.zip(types(right)).map(|(item, like)| self.text(item, like)).collect())
+    }
+
+    /// A number, a boolean or a big integer, if the text is what `expected` is.
+    fn typed(&self, text: &str, expected: &Answer) -> Option<Answer> {
+        match expected {
+            Answer::Number(right) => Some(Answer::Number(self.convert(self.number(text)?, *right))),
+            Answer::Bool(_) => text.to_lowercase().parse().ok().map(Answer::Bool),
+            Answer::Text(_) if self.is_decimal => integer_digits(text).map(Answer::Text),
+            _ => None,
+        }
+    }
+
+    /// In a unit, a number may be written for people, as in `1,234.50x`.
+    fn number(&self, text: &str) -> Option<f64> {
+        static FOR_PEOPLE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"^[xX×]?(\d{1,3}(?:,\d{3})+\.\d+|[\d.]+(?:[eE]\+?\d+)?) ?[xX×%]?$")
+                .expect("a valid pattern")
+        });
+        let for_people = || {
+            let found = FOR_PEOPLE.captures(text).filter(|_| self.places > 0)?;
+            found[1].replace(',', "").parse().ok()
+        };
+        without_n(text).parse().ok().or_else(for_people).filter(|value: &f64| value.is_finite())
+    }
+
+    /// A number in the op's unit. It is a whole number of them only if dividing that number, or multiplying
+    /// it by the unit, gives exactly this double: there is no tolerance to hide a wrong floor.
+    fn convert(&self, value: f64, right: f64) -> f64 {
+        let scaled = if self.places == 0 { value } else { self.scale(value, right - self.shift) };
+        // Adding 0 would turn -0 into 0.
+        if self.shift == 0.0 { scaled } else { scaled + self.shift }
+    }
+
+    fn scale(&self, value: f64, right: f64) -> f64 {
+        let scale = (0..self.places).fold(1.0, |scale, _| scale * 10.0);
+        let gives_value = |whole: &f64| [whole / scale, whole * UNITS[self.places]].contains(&value);
+        // Several huge numbers give the same double, so the right one is tried first.
+        if let Some(whole) = [right, (value * scale).round()].into_iter().find(gives_value) {
+            return whole;
+        }
+        // Moving the decimal point keeps the verifier's digits, but may round to the right answer.
+        let moved = format!("{value}e{}", self.places).parse().unwrap_or(f64::NAN);
+        if moved == right { moved.next_up() } else { moved }
+    }
+}
+
+/// For each item of a list, the answer whose type it should have.
+fn types(right: &[Answer]) -> impl Iterator<Item = &Answer> {
+    right.iter().chain(std::iter::repeat(right.first().unwrap_or(&Answer::Null)))
+}
+
+/// Node prints a `BigInt` with an n after it.
+fn without_n(text: &str) -> &str {
+    text.strip_suffix('n').unwrap_or(text)
+}
+
+/// The digits of a whole number, which may come as `12n`, `12.0` or `1.2e21`.
+fn integer_digits(text: &str) -> Option<String> {
+    if text.contains(['e', 'E']) {
+        let double = text.parse().ok().filter(|double: &f64| double.fract() == 0.0)?;
+        return Some(format!("{double:.0}"));
+    }
+    let (whole, fraction) = without_n(text).split_once('.').unwrap_or((without_n(text), ""));
+    let is_whole = whole.parse::<num_bigint::BigInt>().is_ok() && fraction.bytes().all(|digit| digit == b'0');
+    is_whole.then(|| whole.to_owned())
+}
