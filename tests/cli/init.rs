@@ -1,1 +1,114 @@
-//!
+//! `fairvec init` on files, classes and protocol verifiers. Command lines have tests of their own.
+
+use crate::support::{FAIRVEC, Project, Ran, fixture, wild_classes};
+
+/// The long timeout is for a loaded machine.
+fn init(project: &Project, args: &[&str]) -> Ran {
+    project.fairvec(&[&["init", "--timeout", "60"], args].concat())
+}
+
+#[track_caller]
+fn assert_finds(args: &[&str], lines: &[&str]) -> Project {
+    let project = Project::new();
+    let ran = init(&project, args);
+    for line in lines {
+        ran.exits(0).says(line);
+    }
+    project
+}
+
+#[test]
+fn it_finds_each_javascript_shape_and_names_what_matched_nothing() {
+    let lines = [
+        "#Duel.limbo is duel/limbo",
+        "#Roulette.spin is stake/roulette",
+        "#cards is stake/cards",
+        "#clientFirst is dice-sha512/roll",
+        "#commit is stake/commit; ",
+        "#commitmentFirst is dice-sha512/roll",
+        "#crash is bustabit-v2/crash with --set salt=",
+        "#dice is stake/dice with --unit 0.01\n",
+        "#fromDigest is dice-sha512/roll",
+        "#keno is stake/keno with --base 0\n",
+        "#limbo is stake/limbo-1e8",
+        "#mines is stake/mines with --sorted\n",
+        "Matched nothing: Duel.setServerSeed, Duel.setClientSeed, byteStream, draw, hmac, usage",
+        "with 16 checks",
+    ];
+    assert_finds(&[&fixture("js/wild/games.mjs")], &lines).run(&["--random", "20"]).exits(0);
+}
+
+#[test]
+fn it_finds_each_python_shape() {
+    let lines = ["#play is stake/dice", "#wins is dice-sha512/win\n", "#Plinko.slot is duel/plinko", "6 checks"];
+    assert_finds(&[&fixture("python/wild/games.py")], &lines).run(&["--random", "20"]).exits(0);
+}
+
+#[test]
+fn it_finds_the_methods_of_a_kotlin_or_java_class() {
+    let classes = wild_classes();
+    let lines = ["crash is stake/crash with --set salt=", "duelLimbo is duel/limbo", "with 4 checks"];
+    assert_finds(&["--jvm", &format!("{classes}#wild.Shaped")], &lines).run(&["--random", "20"]).exits(0);
+    let lines = ["next is stake/dice with --args '.set", "with 1 check."];
+    assert_finds(&["--jvm", &format!("{classes}#wild.Roll")], &lines).run(&["--random", "20"]).exits(0);
+}
+
+#[test]
+fn a_faulty_function_is_found_and_then_fails() {
+    let project = Project::new();
+    let games = std::fs::read_to_string(fixture("python/wild/games.py")).unwrap();
+    project.write("games.py", games.replace("* 10001 >> 32", "* 10001 + 2**31 >> 32"));
+    init(&project, &["games.py#stake_dice"]).exits(0).says("is stake/dice (but wrong on");
+    project.run(&[]).exits(1);
+}
+
+#[test]
+fn rival_rules_are_told_apart() {
+    let project = Project::new();
+    let code = "import hmac\nfrom math import floor\n\
+        def f(s, c, n): return int(hmac.digest(s.encode(), f'{c}:{n}:0'.encode(), 'sha256')[:4].hex(), 16) / 2**32\n\
+        def a(*seeds): return max(100, floor(2**24 / (floor(f(*seeds) * 2**24) + 1) * 0.99 * 100))\n\
+        def b(*seeds): return max(100, floor(1e8 / (floor(f(*seeds) * 1e8) + 1) * 0.99 * 100))\n\
+        def c(*seeds): return max(100, floor(1e8 / (f(*seeds) * 1e8) * 0.99 * 100))\n";
+    let ran = init(project.write("l.py", code), &["l.py"]);
+    ran.says("#a is stake/limbo\n").says("#b is stake/limbo-1e8\n").says("#c is stake/limbo-documented\n");
+}
+
+#[test]
+fn functions_that_guess_match_nothing_and_no_config_is_written() {
+    let project = Project::new();
+    let code = "export const yes = () => true, least = () => 100, zeros = (s, c, n, count) => Array(count).fill(0);";
+    init(project.write("guess.mjs", code), &["guess.mjs"]).exits(3).says("Matched nothing: least, yes, zeros");
+    assert!(!project.path("fairvec.toml").exists());
+}
+
+#[test]
+fn a_function_that_hangs_does_not_cost_the_others() {
+    let project = Project::new();
+    let code = format!("export function a() {{ for (;;); }}\nexport {{ roll }} from {:?};", fixture("js/module.mjs"));
+    let ran = project.write("a.mjs", code).fairvec(&["init", "a.mjs"]);
+    ran.exits(0).says("#roll is dice-sha512/roll").says("Matched nothing: a");
+}
+
+#[test]
+fn a_verifier_on_the_protocol_is_asked_what_it_offers() {
+    let project = assert_finds(&["--op", "duel/*", "--", FAIRVEC, "serve"], &["speaks the line protocol"]);
+    project.run(&["--random", "5"]).exits(0).says("duel/keno");
+}
+
+#[test]
+fn it_never_overwrites_a_config() {
+    let project = Project::new();
+    init(project.write("fairvec.toml", "mine"), &[&fixture("js/module.mjs")]).exits(2).says("never overwrites");
+    assert_eq!(project.read("fairvec.toml"), "mine");
+}
+
+#[test]
+fn what_cannot_be_tried_is_explained() {
+    let project = Project::new();
+    init(&project, &["absent.py"]).exits(3).says("does not exist");
+    init(&project, &[&fixture("js/module.mjs#rol")]).exits(3).says("the names that exist are: roll");
+    init(&project, &["--", "sh", "absent.sh"]).exits(3).says("Every call failed").says("absent.sh");
+    init(&project, &["Dice.kt"]).exits(2).says("compiled classes");
+    init(&project, &[]).exits(2).says("give one verifier");
+}

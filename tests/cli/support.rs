@@ -150,3 +150,13 @@ impl Project {
         Ran::of(self.command("bash").args(["-c", &format!("kill -INT {}", child.id())])).exits(0);
     }
 }
+
+/// The absolute path of a file in `tests/fixtures`.
+pub fn fixture(path: &str) -> String {
+    repo(&format!("tests/fixtures/{path}"))
+}
+
+/// The classpath of the JVM verifiers that come in many shapes.
+pub fn wild_classes() -> String {
+    compiled(&[fixture("jvm/wild/Games.kt"), fixture("jvm/wild/Roll.java")])
+}
