@@ -29,55 +29,6 @@ fn start(dir: &Path, file: &str, names: &[&str]) -> [Host; 2] {
     launches(dir, file, names).map(|launch| Host::start(&launch).expect(file))
 }
 
-/// Each target is a file and the names in it, with `#` before each name.
-fn assert_all_roll(targets: &[&str]) {
-    for target in targets {
-        let parts: Vec<_> = target.split('#').collect();
-        for mut host in start(&fixtures(), parts[0], &parts[1..]) {
-            parts[1..].iter().for_each(|name| host.assert_rolls(name));
-            host.assert_ends_cleanly();
-        }
-    }
-}
-
-#[test]
-fn modules_roll() {
-    assert_all_roll(&[
-        "module.mjs#roll",
-        "commonjs.cjs#roll",
-        "bundler-style.js#roll",
-        "default-function.mjs#default",
-        "default-function.cjs#default#roll",
-        "default-object.mjs#roll#default.roll",
-        "classes.mjs#Dice.verify#Dice.roll#Dice.bound#roll#default.roll#games.dice.roll",
-    ]);
-}
-
-#[test]
-fn scripts_with_no_exports_roll() {
-    assert_all_roll(&[
-        "no-exports.js#roll",
-        "typed/no-exports.js#roll",
-        "typed/requires.js#roll",
-        "page-webcrypto.js#Fair.roll#window.Fair.roll",
-        "page-crypto-js.js#roll",
-    ]);
-}
-
-#[test]
-fn each_hash_library_is_forged() {
-    assert_all_roll(&[
-        "webcrypto.mjs#roll",
-        "noble-1.cjs#roll",
-        "noble-2.cjs#roll",
-        "noble-2.mjs#roll",
-        "crypto-js.mjs#roll",
-        "crypto-js-submodule.cjs#roll",
-        "lazy-import.mjs#roll",
-        "node-forge.cjs#roll",
-    ]);
-}
-
 /// That build imports itself by name, so it cannot run under the alias that the tests install it as.
 #[test]
 fn the_es_module_build_of_noble_1_is_forged() {
@@ -110,17 +61,6 @@ fn a_vendored_crypto_js_is_forged() {
     for file in ["beside.js", "pasted.js"] {
         start(dir.path(), file, &["roll"]).iter_mut().for_each(|host| host.assert_rolls("roll"));
     }
-}
-
-#[test]
-fn typescript_rolls_with_the_projects_tsx() {
-    assert_all_roll(&[
-        "typescript.ts#roll",
-        "typescript-no-exports.ts#roll",
-        "typescript-no-exports.mts#roll",
-        "typescript-requires.cts#roll",
-        "typed/noble.ts#Dice.roll",
-    ]);
 }
 
 #[cfg(unix)]

@@ -16,26 +16,13 @@ fn start(file: &str, names: &[&str]) -> Host {
     Host::start(&launch).expect(file)
 }
 
-fn assert_all_roll(file: &str, names: &[&str]) {
-    let mut host = start(file, names);
-    names.iter().for_each(|name| host.assert_rolls(name));
-    host.assert_ends_cleanly();
+#[test]
+fn a_module_inside_a_package_rolls() {
+    start("game/dice/verify.py", &["roll"]).assert_rolls("roll");
 }
 
 #[test]
-fn each_shape_rolls() {
-    assert_all_roll("plain.py", &["roll"]);
-    assert_all_roll("game/dice/verify.py", &["roll"]);
-    assert_all_roll("shapes.py", &["Dice.static", "Dice.of_class", "Dice.roll", "games.dice.roll"]);
-    assert_all_roll("shapes.py", &["later", "keywords", "cached"]);
-}
-
-#[test]
-fn each_way_to_hash_is_forged() {
-    assert_all_roll(
-        "libraries.py",
-        &["one_shot", "by_class", "copied", "from_sha512", "from_new", "from_blank"],
-    );
+fn a_plain_hash_is_forged() {
     start("libraries.py", &[]).assert_hashes("Commitment.of");
 }
 

@@ -14,17 +14,12 @@ pub(super) fn checks(check: &Check, rule: &Rule, tier: usize) -> Vec<Check> {
     if check.stdin.is_none() && check.command.iter().all(|word| placeholder_name(word).is_none()) {
         return added(check, &inputs, tier);
     }
+    // A placeholder that this op lacks would be passed as text.
+    if check.command.iter().filter_map(|word| placeholder_name(word)).any(|name| !takes(rule, name)) {
+        return Vec::new();
+    }
     let all = orders(&inputs).into_iter().map(|order| renamed(check, &inputs, &order));
     match tier {
-        // A placeholder that this op lacks would be passed as text.
-        _ if !check
-            .command
-            .iter()
-            .filter_map(|word| placeholder_name(word))
-            .all(|name| takes(rule, name)) =>
-        {
-            Vec::new()
-        }
         0 => all.take(1).collect(),
         1 => all.skip(1).collect(),
         _ => Vec::new(),

@@ -76,7 +76,6 @@ impl Candidate {
 /// A verifier on trial.
 pub struct Trial<'a> {
     check: &'a Check,
-    settings: &'a Settings,
     asker: Asker<'a>,
     reader: Reader,
     /// Each op to try, under each choice of fixed inputs.
@@ -93,7 +92,7 @@ struct Target {
 
 impl<'a> Trial<'a> {
     /// Starts a verifier, to try it on these ops. The options that `check` has are tried first.
-    pub fn start(check: &'a Check, ops: &[&Op], settings: &'a Settings) -> Result<Self, StartError> {
+    pub fn start(check: &'a Check, ops: &[&Op], settings: &Settings) -> Result<Self, StartError> {
         let asker = Asker::start(check, settings)?;
         let stages = if check.function().is_some() { STAGES } else { COMMAND_STAGES };
         let salts = salts::in_code(check, asker.functions());
@@ -106,7 +105,7 @@ impl<'a> Trial<'a> {
                 }
             }
         }
-        Ok(Self { check, settings, asker, reader: Reader::default(), targets, stages })
+        Ok(Self { check, asker, reader: Reader::default(), targets, stages })
     }
 
     /// The functions to try: the one named, the methods of a class that is named, or else all.
@@ -157,8 +156,7 @@ impl<'a> Trial<'a> {
             None => command_lines::checks(&check, &op.rule, tier),
         };
         let candidate = |check: Check| {
-            // The reader tries the user's way to read a result, which must not rule an op out here.
-            let subject = readings::unread(&check).subject(op, &self.settings.library).ok()?;
+            let subject = check.raw_subject(op).ok()?;
             Some(Candidate { check, subject, rounds: Arc::clone(rounds) })
         };
         checks.into_iter().filter_map(candidate).collect()

@@ -30,11 +30,6 @@ struct Conversion {
     sorted: bool,
 }
 
-/// The check without its options for reading.
-pub(super) fn unread(check: &Check) -> Check {
-    with(check, Pick::default(), Conversion::default())
-}
-
 fn with(
     check: &Check,
     Pick { pattern, field }: Pick,
@@ -149,8 +144,13 @@ fn patterns(output: &str, expected: &Answer) -> Vec<String> {
     };
     let labels: IndexSet<String> =
         LABEL.captures_iter(output).map(|found| regex::escape(&found[1])).collect();
-    let labelled = labels.iter().rev().take(MAX_LABELS).map(|label| (format!(r"{label}\s*"), ""));
+    let labelled = labels.iter().rev().take(MAX_LABELS).map(|label| (after(label), ""));
     let at_ends = [(String::new(), r"\s*\z"), (r"\A\s*".to_owned(), "")];
-    let around = |(before, after)| values.iter().map(move |value| format!("{before}{value}{after}"));
+    let around = |(start, end)| values.iter().map(move |value| format!("{start}{value}{end}"));
     labelled.chain(at_ends).flat_map(around).collect()
+}
+
+/// The start of a pattern for what follows a label. A bare word must not match inside an echoed seed.
+fn after(label: &str) -> String {
+    if label.ends_with(char::is_alphabetic) { format!(r"\b{label}\s+") } else { format!(r"{label}\s*") }
 }

@@ -1,5 +1,7 @@
 //! The rounds that a verifier is tried on.
 
+use std::collections::HashMap;
+
 use crate::mine::Finds;
 use crate::random::Dice;
 use crate::reference::{Input, Kind, Param};
@@ -44,14 +46,19 @@ pub(super) fn ordinary(op: &Op, count: usize) -> Vec<Vector> {
 /// Inputs on which these ops, which take the same inputs, differ. Each pair of ops gets a few.
 pub(super) fn disputed(rivals: &[&Op]) -> Vec<Vec<Input>> {
     const FOR_EACH_PAIR: usize = 3;
-    let mut disputed = Vec::new();
-    for (nth, one) in rivals.iter().enumerate() {
-        for other in &rivals[..nth] {
-            let mined = [one, other].into_iter().flat_map(|op| Finds::built_in().of(op));
-            let all = inputs(one).chain(mined.map(|(_, input)| input));
-            let differs = |input: &Vec<Input>| one.rule.run(input, &[]) != other.rule.run(input, &[]);
-            disputed.extend(all.filter(differs).take(FOR_EACH_PAIR));
+    let [first, _, ..] = rivals else { return Vec::new() };
+    let mined = rivals.iter().flat_map(|op| Finds::built_in().of(op)).map(|(_, input)| input);
+    let mut counts: HashMap<[usize; 2], usize> = HashMap::new();
+    let is_wanted = |input: &Vec<Input>| {
+        let outcomes: Vec<_> = rivals.iter().map(|op| op.rule.run(input, &[])).collect();
+        let pairs = (0..rivals.len()).flat_map(|one| (0..one).map(move |other| [one, other]));
+        let mut is_wanted = false;
+        for pair in pairs.filter(|&[one, other]| outcomes[one] != outcomes[other]) {
+            let count = counts.entry(pair).or_default();
+            *count += 1;
+            is_wanted |= *count <= FOR_EACH_PAIR;
         }
-    }
-    disputed
+        is_wanted
+    };
+    inputs(first).chain(mined).filter(is_wanted).collect()
 }

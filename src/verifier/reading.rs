@@ -21,12 +21,15 @@ pub struct Reading {
 }
 
 impl Reading {
+    /// Takes a result for JSON of the op's own type.
+    pub(super) const RAW: Self = Self { shape: None, sorted: false, example: Answer::Null };
+
     pub(super) fn new(check: &Check, rule: &Rule, put: &Put) -> Result<Self> {
+        if let Put::Protocol = put {
+            return Ok(Self { sorted: check.sorted, ..Self::RAW });
+        }
         let inputs = ordinary_inputs(rule, &mut Dice::new(&["example"]));
         let example = rule.run(&inputs, &[]).unwrap_or(Answer::Null);
-        if let Put::Protocol = put {
-            return Ok(Self { shape: None, sorted: check.sorted, example });
-        }
         let item = if let Answer::List(items) = &example { items.first() } else { Some(&example) };
         let is_converted = check.unit.is_some() || check.base.is_some();
         ensure!(

@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::args::Args;
 use super::command::{CommandLine, garbled};
 use super::{Check, Reading, Unsendable};
-use crate::reference::Answer;
+use crate::reference::{Answer, Rule};
 use crate::scheme::{Library, Op};
 use crate::vectors::{Vector, write_ascii};
 
@@ -37,15 +37,20 @@ impl Check {
             ensure!(is_input, "{} has no input {name:?} to set", op.name);
         }
         let op = op.pinned(&pins)?;
-        let put = match self.function() {
-            Some(function) => {
-                let args = Args::parse(self.args.as_deref(), &op.rule)?;
-                Put::Function { name: function.name.to_owned(), args }
-            }
-            None if is_protocol => Put::Protocol,
-            None => Put::Command(CommandLine::parse(&self.command, self.stdin.as_deref(), &op.rule)?),
-        };
+        let put = if is_protocol { Put::Protocol } else { self.put(&op.rule)? };
         Ok(Subject { reading: Reading::new(self, &op.rule, &put)?, op, put })
+    }
+
+    fn put(&self, rule: &Rule) -> Result<Put> {
+        let Some(function) = self.function() else {
+            return CommandLine::parse(&self.command, self.stdin.as_deref(), rule).map(Put::Command);
+        };
+        Ok(Put::Function { name: function.name.to_owned(), args: Args::parse(self.args.as_deref(), rule)? })
+    }
+
+    /// A subject that is only for asking: the op is taken as it is, and results are left as JSON.
+    pub fn raw_subject(&self, op: &Op) -> Result<Subject> {
+        Ok(Subject { put: self.put(&op.rule)?, op: op.clone(), reading: Reading::RAW })
     }
 }
 

@@ -63,14 +63,16 @@ fn init_reads_a_list_that_node_spreads_over_lines() {
 
 #[test]
 fn placeholders_in_the_wrong_order_get_a_hint() {
-    python(&[], &[&["swapped"], &SEEDS[..]].concat()).exits(1).says("swapped '{client_seed}' '{server_seed}'");
+    python(&[], &[&["swapped"], &SEEDS[..]].concat())
+        .exits(1)
+        .says("swapped '{client_seed}' '{server_seed}'");
 }
 
 #[test]
 fn a_fault_in_a_command_is_named() {
     let code = "import hmac, sys\ns, c, n = sys.argv[1:]\n\
-        word = int(hmac.new(s.encode(), f'{c}:{n}:0'.encode('latin-1', 'replace'), 'sha256').hexdigest()[:8], 16)\n\
-        print(word * 10001 >> 32)";
+        digest = hmac.digest(s.encode(), f'{c}:{n}:0'.encode('latin-1', 'replace'), 'sha256')\n\
+        print(int(digest[:4].hex(), 16) * 10001 >> 32)";
     let ran = dice(&[], &[&["python3", "-Sc", code], &SEEDS[..]].concat());
     assert_ne!(ran.exits(1).causes(), ["?"], "{}", ran.text);
 }
@@ -114,7 +116,8 @@ fn look_up_script(vectors: &[Value]) -> String {
         cases.insert(words.join(" ").replace('\'', r"'\''"), word(&vector["expected"]));
     }
     cases.retain(|words, _| !words.contains('\0'));
-    let cases: String = cases.iter().map(|(words, answer)| format!("'{words}') echo '{answer}';;\n")).collect();
+    let cases: String =
+        cases.iter().map(|(words, answer)| format!("'{words}') echo '{answer}';;\n")).collect();
     format!("case \"$*\" in\n{cases}*) exit 1;;\nesac\n")
 }
 
@@ -126,15 +129,19 @@ fn a_signal_is_a_crash_and_a_missing_program_is_untested() {
 
 #[test]
 fn braces_inside_an_argument_are_text() {
-    dice(&[], &["sh", "-c", "echo {client_seed}", "{server_seed}", "--n={nonce}"]).exits(2).says("`client_seed`");
+    dice(&[], &["sh", "-c", "echo {client_seed}", "{server_seed}", "--n={nonce}"])
+        .exits(2)
+        .says("`client_seed`");
 }
 
 #[test]
 fn json_on_stdin_carries_any_seed() {
     let code = format!(
-        "import json, sys\nsys.path.append({:?})\nimport games\nprint(games.stake_dice(*json.load(sys.stdin)))",
+        "import json, sys\nsys.path.append({:?})\nimport games\n\
+         print(games.stake_dice(*json.load(sys.stdin)))",
         fixture("python/wild")
     );
-    let ran = dice(&["--stdin", "[{server_seed:json}, {client_seed:json}, {nonce}]"], &["python3", "-BSc", &code]);
+    let ran =
+        dice(&["--stdin", "[{server_seed:json}, {client_seed:json}, {nonce}]"], &["python3", "-BSc", &code]);
     assert!(!ran.exits(0).text.contains("survive"), "{}", ran.text);
 }

@@ -35,15 +35,21 @@ fn with_zero_fallback(language: &str, rules: &[&str]) -> Project {
 }
 
 /// Each passes with nothing skipped, and fails on a forged digest once its rule has a fault.
-fn assert_right_and_faulty(key: &str, language: &str, rules: &[&str], targets: &[&str]) {
-    let right = run_all(&Project::new(), key, targets.iter().map(|it| fixture(&format!("{language}/{it}"))));
-    assert_eq!(right.exits(0).count("skipped"), 0, "{}", right.text);
+/// Gives the project with the config of the right ones.
+fn assert_right_and_faulty(key: &str, language: &str, rules: &[&str], targets: &[&str]) -> Project {
+    let (project, path) = (Project::new(), |target| fixture(&format!("{language}/{target}")));
+    run_all(&project, key, targets.iter().map(path)).exits(0).says(" 0 skipped");
     let faulty = run_all(&with_zero_fallback(language, rules), key, targets.iter().map(|it| it.to_string()));
     assert_eq!(faulty.exits(1).causes(), vec!["fallback-is-zero"; targets.len()], "{}", faulty.text);
+    project
 }
 
+/// The same on the machine's Node, and the right ones on Node 24 too.
 fn assert_js(targets: &[&str]) {
-    assert_right_and_faulty("js", "js", &["rule.cjs", "windows.ts"], targets);
+    let rules = ["rule.cjs", "windows.ts", "page-webcrypto.js", "page-crypto-js.js"];
+    let project = assert_right_and_faulty("js", "js", &rules, targets);
+    let path = format!("{}:{}", repo(".tools/node24/bin"), std::env::var("PATH").unwrap());
+    Ran::of(project.command(FAIRVEC).env("PATH", path).arg("run")).exits(0).says(" 0 skipped");
 }
 
 #[test]
@@ -55,6 +61,8 @@ fn each_kind_of_javascript_module_is_checked() {
         "default-function.mjs#default",
         "default-function.cjs#roll",
         "default-object.mjs#roll",
+        "default-object.mjs#default.roll",
+        "classes.mjs#roll",
         "classes.mjs#Dice.verify",
         "classes.mjs#Dice.roll",
         "classes.mjs#Dice.bound",
@@ -64,9 +72,14 @@ fn each_kind_of_javascript_module_is_checked() {
 
 #[test]
 fn scripts_with_no_exports_are_checked() {
-    let rules = ["rule.cjs", "page-webcrypto.js", "page-crypto-js.js"];
-    let scripts = ["no-exports.js#roll", "typed/requires.js#roll", "page-webcrypto.js#Fair.roll", "page-crypto-js.js#roll"];
-    assert_right_and_faulty("js", "js", &rules, &scripts);
+    assert_js(&[
+        "no-exports.js#roll",
+        "typed/no-exports.js#roll",
+        "typed/requires.js#roll",
+        "page-webcrypto.js#Fair.roll",
+        "page-webcrypto.js#window.Fair.roll",
+        "page-crypto-js.js#roll",
+    ]);
 }
 
 #[test]
@@ -85,12 +98,19 @@ fn each_javascript_hash_library_is_checked() {
 
 #[test]
 fn typescript_is_checked() {
-    assert_js(&["typescript.ts#roll", "typescript-no-exports.ts#roll", "typed/noble.ts#Dice.roll"]);
+    assert_js(&[
+        "typescript.ts#roll",
+        "typescript-no-exports.ts#roll",
+        "typescript-no-exports.mts#roll",
+        "typescript-requires.cts#roll",
+        "typed/noble.ts#Dice.roll",
+    ]);
 }
 
 #[test]
 fn each_python_shape_and_way_to_hash_is_checked() {
-    let shapes = ["Dice.static", "Dice.of_class", "Dice.roll", "games.dice.roll", "later", "keywords", "cached"];
+    let shapes =
+        ["Dice.static", "Dice.of_class", "Dice.roll", "games.dice.roll", "later", "keywords", "cached"];
     let hashes = ["one_shot", "by_class", "copied", "from_sha512", "from_new", "from_blank"];
     let mut targets = vec!["plain.py#roll".to_owned()];
     targets.extend(shapes.map(|name| format!("shapes.py#{name}")));
@@ -163,7 +183,8 @@ fn any_jvm_type_serves_for_an_integer_or_a_list() {
         ("yeet/uints", "uintsOfArray"),
         ("yeet/read", "read"),
     ];
-    let checks = checks.map(|(op, name)| format!("[[check]]\nop = '{op}'\njvm = '{classes}#wild.Plain.{name}'\n"));
+    let checks =
+        checks.map(|(op, name)| format!("[[check]]\nop = '{op}'\njvm = '{classes}#wild.Plain.{name}'\n"));
     let project = Project::new();
     project.write("fairvec.toml", format!("format = 1\nrandom = 20\n{}", checks.concat()));
     project.run(&[]).exits(0).says("does not fit the parameter's type, int");
@@ -177,7 +198,8 @@ fn each_op_needs_no_option_in_javascript_and_python() {
     let project = Project::new();
     project.fairvec(&["generate", "--random", "5", "--out", "vectors"]).exits(0);
     let ops = project.command("sh").args(["-c", "cd vectors && ls */*.json"]).output().unwrap().stdout;
-    let ops: Vec<&str> = str::from_utf8(&ops).unwrap().lines().map(|it| it.trim_end_matches(".json")).collect();
+    let ops: Vec<&str> =
+        str::from_utf8(&ops).unwrap().lines().map(|it| it.trim_end_matches(".json")).collect();
     assert!(ops.contains(&"duel/mines"));
     let (mut js, mut py) = (String::new(), String::new());
     let mut config = "format = 1\nrandom = 5\n".to_owned();
@@ -196,7 +218,10 @@ fn each_op_needs_no_option_in_javascript_and_python() {
 
 #[test]
 fn a_missing_name_is_untested_and_lists_the_names_that_exist() {
-    run(ROLL, "--js", &fixture("js/faulty.mjs#rol")).exits(3).says("no function \"rol\"").says("zeroFallback");
+    run(ROLL, "--js", &fixture("js/faulty.mjs#rol"))
+        .exits(3)
+        .says("no function \"rol\"")
+        .says("zeroFallback");
     run(ROLL, "--py", &fixture("python/faulty.py")).exits(3).says("after a #").says("zero_fallback");
     run(ROLL, "--jvm", &format!("{}#wild.Plain.rol", wild_classes())).exits(3).says("wild.Plain.payout");
 }

@@ -40,7 +40,8 @@ fn it_finds_each_javascript_shape_and_names_what_matched_nothing() {
 
 #[test]
 fn it_finds_each_python_shape() {
-    let lines = ["#play is stake/dice", "#wins is dice-sha512/win\n", "#Plinko.slot is duel/plinko", "6 checks"];
+    let lines =
+        ["#play is stake/dice", "#wins is dice-sha512/win\n", "#Plinko.slot is duel/plinko", "6 checks"];
     assert_finds(&[&fixture("python/wild/games.py")], &lines).run(&["--random", "20"]).exits(0);
 }
 
@@ -66,7 +67,8 @@ fn a_faulty_function_is_found_and_then_fails() {
 fn rival_rules_are_told_apart() {
     let project = Project::new();
     let code = "import hmac\nfrom math import floor\n\
-        def f(s, c, n): return int(hmac.digest(s.encode(), f'{c}:{n}:0'.encode(), 'sha256')[:4].hex(), 16) / 2**32\n\
+        def mac(s, c, n): return hmac.digest(s.encode(), f'{c}:{n}:0'.encode(), 'sha256')\n\
+        def f(*seeds): return int(mac(*seeds)[:4].hex(), 16) / 2**32\n\
         def a(*seeds): return max(100, floor(2**24 / (floor(f(*seeds) * 2**24) + 1) * 0.99 * 100))\n\
         def b(*seeds): return max(100, floor(1e8 / (floor(f(*seeds) * 1e8) + 1) * 0.99 * 100))\n\
         def c(*seeds): return max(100, floor(1e8 / (f(*seeds) * 1e8) * 0.99 * 100))\n";
@@ -77,15 +79,21 @@ fn rival_rules_are_told_apart() {
 #[test]
 fn functions_that_guess_match_nothing_and_no_config_is_written() {
     let project = Project::new();
-    let code = "export const yes = () => true, least = () => 100, zeros = (s, c, n, count) => Array(count).fill(0);";
-    init(project.write("guess.mjs", code), &["guess.mjs"]).exits(3).says("Matched nothing: least, yes, zeros");
+    let code =
+        "export const yes = () => true, least = () => 100, zeros = (s, c, n, count) => Array(count).fill(0);";
+    init(project.write("guess.mjs", code), &["guess.mjs"])
+        .exits(3)
+        .says("Matched nothing: least, yes, zeros");
     assert!(!project.path("fairvec.toml").exists());
 }
 
 #[test]
 fn a_function_that_hangs_does_not_cost_the_others() {
     let project = Project::new();
-    let code = format!("export function a() {{ for (;;); }}\nexport {{ roll }} from {:?};", fixture("js/module.mjs"));
+    let code = format!(
+        "export function a() {{ for (;;); }}\nexport {{ roll }} from {:?};",
+        fixture("js/module.mjs")
+    );
     let ran = project.write("a.mjs", code).fairvec(&["init", "a.mjs"]);
     ran.exits(0).says("#roll is dice-sha512/roll").says("Matched nothing: a");
 }
@@ -99,7 +107,9 @@ fn a_verifier_on_the_protocol_is_asked_what_it_offers() {
 #[test]
 fn it_never_overwrites_a_config() {
     let project = Project::new();
-    init(project.write("fairvec.toml", "mine"), &[&fixture("js/module.mjs")]).exits(2).says("never overwrites");
+    init(project.write("fairvec.toml", "mine"), &[&fixture("js/module.mjs")])
+        .exits(2)
+        .says("never overwrites");
     assert_eq!(project.read("fairvec.toml"), "mine");
 }
 

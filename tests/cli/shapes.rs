@@ -68,13 +68,21 @@ fn typescript_python_and_kotlin_get_hints_too() {
     let options = ["--args", "nonce, client_seed, server_seed", "--field", "roll", "--unit", "0.01"];
     assert_hints("stake/dice", ["--py", &fixture("python/wild/games.py#play")], &options);
     let keno = format!("{}#wild.Shaped.keno", wild_classes());
-    assert_hints("stake/keno", ["--jvm", &keno], &["--args", "client_seed, server_seed, nonce", "--base", "0"]);
+    assert_hints(
+        "stake/keno",
+        ["--jvm", &keno],
+        &["--args", "client_seed, server_seed, nonce", "--base", "0"],
+    );
 }
 
 #[test]
 fn a_shape_that_the_function_cannot_be_called_in_gets_a_hint() {
-    let limbo = format!("{}#wild.Shaped.dice", wild_classes());
-    assert_hints("stake/dice", ["--jvm", &limbo], &["--args", CAMEL_CASE, "--field", "roll", "--unit", "0.01"]);
+    let dice = format!("{}#wild.Shaped.dice", wild_classes());
+    assert_hints(
+        "stake/dice",
+        ["--jvm", &dice],
+        &["--args", CAMEL_CASE, "--field", "roll", "--unit", "0.01"],
+    );
     let built = "new(bytes(server_seed), client_seed, nonce), rows";
     assert_hints("duel/plinko", ["--py", &fixture("python/wild/games.py#Plinko.slot")], &["--args", built]);
 }

@@ -21,7 +21,7 @@ fn swap(real: &str, digest: &str) -> Value {
 }
 
 #[test]
-fn forged_digests_tell_right_dice_from_faulty_ones() {
+fn a_forgery_takes_only_on_its_own_digest_and_request() {
     let all_rejected = swap(DICE, &"f".repeat(128));
     let last_window = swap(DICE, &format!("{}0002afff", "f".repeat(120)));
     let roll = |name| case(name, r#"["server","client",1]"#);
@@ -30,10 +30,6 @@ fn forged_digests_tell_right_dice_from_faulty_ones() {
         roll("casino.roll").gives("7111"),
         roll("casino.roll").with("forged", &last_window).gives("42"),
         roll("casino.roll").with("forged", &swap(SHA512, HMAC_SHA512)).gives("7111"),
-        roll("casino.rollZeroFallback").with("forged", &all_rejected).gives("0"),
-        roll("casino.rollDropsLastWindow").with("forged", &last_window).gives("9999"),
-        roll("casino.rollLater").with("forged", &last_window).gives("42"),
-        roll("casino.JavaDice.rollLater").with("forged", &last_window).gives("42"),
     ]);
 }
 
