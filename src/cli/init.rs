@@ -159,8 +159,9 @@ fn scheme(found: &Match) -> &str {
 /// then one that needs fewer options, one that the function is named for, and that of the commonest scheme.
 fn preference(found: &Match, schemes: &[String], library: &Library) -> impl Ord + use<> {
     let is_own = library.get(found.op()).is_some_and(|op| op.scheme.is_some());
-    let rule = found.op().split_once('/').and_then(|(_, rule)| rule.split('-').next());
-    let is_named = rule.is_some_and(|rule| found.check.label().to_lowercase().contains(rule));
+    // Four letters, since names are often cut short, as in `prevHash`.
+    let stem: String = found.op().rsplit('/').next().unwrap_or_default().chars().take(4).collect();
+    let is_named = found.check.label().to_lowercase().contains(&stem);
     let support = schemes.iter().filter(|other| *other == scheme(found)).count();
     (is_own, Reverse(found.check.options().len()), is_named, support)
 }

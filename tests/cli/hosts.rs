@@ -29,7 +29,7 @@ fn with_zero_fallback(language: &str, rules: &[&str]) -> Project {
     assert!(copied.unwrap().success());
     std::os::unix::fs::symlink(repo("tests/node_modules"), project.path("node_modules")).unwrap();
     for rule in rules {
-        project.write(rule, project.read(rule).replace("return 9999", "return 0"));
+        project.write(rule, project.read(rule).replace("9999", "0"));
     }
     project
 }

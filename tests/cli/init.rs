@@ -105,6 +105,13 @@ fn a_verifier_on_the_protocol_is_asked_what_it_offers() {
 }
 
 #[test]
+fn of_equal_ops_the_one_that_the_function_is_named_for_wins() {
+    let project = Project::new();
+    let code = "from hashlib import sha256\ndef prev_hash(h): return sha256(h.encode()).hexdigest()";
+    init(project.write("a.py", code), &["a.py"]).exits(0).says("/previous; ").says("would fit as well");
+}
+
+#[test]
 fn it_never_overwrites_a_config() {
     let project = Project::new();
     init(project.write("fairvec.toml", "mine"), &[&fixture("js/module.mjs")])
