@@ -1,11 +1,31 @@
 //! From what a verifier answered to its results, findings and notes.
 
+use fairvec_harness::StartError;
+use regex::Regex;
+
 use super::ask::Job;
 use super::{Settings, Tally, lock};
 use crate::diagnosis::{self, Case};
 use crate::output::counted;
 use crate::report::{Got, OpResult, Report};
 use crate::trial;
+
+/// What shells, Node, Python and the JVM say when a program's own code is missing or does not load.
+const LOAD_FAILURE: &str = "status 12[67]\\b|Cannot find (module|package)|can't open file|No such file or directory\
+    |(Syntax|Indentation|Import|ModuleNotFound|NoClassDefFound|UnsupportedClassVersion)Error\
+    |Could not find or load main class|Unable to access jarfile";
+
+/// The error, if this is a command line that refused every vector because it never got to run.
+pub(super) fn never_loaded(job: &Job<'_>) -> Option<StartError> {
+    let tally = lock(&job.tally);
+    let mut values = tally.observations.iter().filter(|seen| seen.vector.expected.is_some());
+    let Some(Got::Refusal(why)) = &values.next().filter(|_| job.supply.is_command_line)?.wrong else {
+        return None;
+    };
+    let is_always = values.all(|seen| matches!(seen.wrong, Some(Got::Refusal(_))));
+    let is_load_failure = is_always && Regex::new(LOAD_FAILURE).is_ok_and(|pattern| pattern.is_match(why));
+    is_load_failure.then(|| StartError(format!("the command did not load: {why}")))
+}
 
 /// Adds the outcome of one verifier's jobs to the report.
 pub(super) fn conclude(report: &mut Report, jobs: &[Job<'_>], settings: &Settings) {

@@ -108,6 +108,9 @@ impl Run<'_> {
         if let Some(error) = jobs.iter().find_map(|job| lock(&job.supply.error).take()) {
             return Err(error);
         }
+        if let Some(error) = jobs.iter().find_map(conclude::never_loaded) {
+            return Err(error.into());
+        }
         self.add_remarks(link.close(), &jobs);
         conclude::conclude(&mut self.report, &jobs, settings);
         Ok(asked?)

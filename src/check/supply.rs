@@ -18,6 +18,7 @@ pub(super) struct Supply<'a> {
     subject: &'a Subject,
     settings: &'a Settings,
     recipe: Recipe,
+    pub is_command_line: bool,
     is_small: bool,
     /// The edge vectors, and how many of them the small set leaves out.
     edges: OnceLock<(Vec<Vector>, usize)>,
@@ -31,7 +32,15 @@ impl<'a> Supply<'a> {
         let random =
             if is_small && !settings.is_random_given { SMALL_RANDOM } else { settings.recipe.random };
         let recipe = Recipe { random, ..settings.recipe.clone() };
-        Self { subject, settings, recipe, is_small, edges: OnceLock::new(), error: Mutex::new(None) }
+        Self {
+            subject,
+            settings,
+            recipe,
+            is_command_line,
+            is_small,
+            edges: OnceLock::new(),
+            error: Mutex::new(None),
+        }
     }
 
     /// How many edge vectors with real seeds were left out to keep the set small.

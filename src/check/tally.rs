@@ -19,7 +19,7 @@ const KEPT_EDGES: usize = 20_000;
 const KEPT_REASONS: usize = 12;
 
 /// How much is kept of what a verifier says.
-const KEPT_TEXT: usize = 600;
+const KEPT_TEXT: usize = 2000;
 
 const ODD_SEED: &str = "the verifier refuses a seed that is not 64 hex digits, as it may (clause 1.1)";
 const LOCALE: &str = "the command's locale garbles text that is not ASCII; run it under a UTF-8 one";

@@ -164,3 +164,13 @@ pub fn files_in(folder: &str, extension: &str) -> Vec<String> {
     assert!(!paths.is_empty(), "{folder} has no .{extension} file");
     paths
 }
+
+/// The absolute path of a file in `tests/fixtures`.
+pub fn fixture(path: &str) -> String {
+    repo(&format!("tests/fixtures/{path}"))
+}
+
+/// The classpath of the JVM verifiers that come in many shapes.
+pub fn wild_classes() -> String {
+    compiled(&[fixture("jvm/wild/Games.kt"), fixture("jvm/wild/Roll.java")])
+}

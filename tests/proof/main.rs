@@ -4,5 +4,4 @@
 mod catalogue;
 mod edges;
 mod fresh;
-mod stages;
 mod table;

@@ -1,4 +1,5 @@
 //! The committed vectors as a test of the stages. This alone is what `tests/mutants` runs.
+#![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 use std::path::Path;
 
