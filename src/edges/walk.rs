@@ -99,7 +99,9 @@ impl<'a> Walk<'a> {
             let stride = left.div_ceil(48).min(stairs.top / 512).saturating_mul(self.thinning as u64);
             let far = stairs.height(at + stride.min(left));
             let Some(next) = stairs.first(at, at, |found| found >= far && found > height) else { break };
-            steps.push(step(at, ((stairs.height(next) - height) / self.unit).min((next - at) as f64)));
+            // Where a curve is steep, a step rises by many units, and may yet be many words wide.
+            let width = stairs.first(at, at, |found| found > height).unwrap_or(next) - at;
+            steps.push(step(at, ((stairs.height(next) - height) / self.unit).min(((next - at) / width) as f64)));
             at = next;
         }
         steps
