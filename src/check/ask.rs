@@ -1,4 +1,5 @@
-//! Puts the vectors of some ops to one verifier: the real seeds first, and then, where forging takes, the rest.
+//! Puts the vectors of some ops to one verifier: the real seeds first, and then, where forging takes, the
+//! rest.
 
 use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;

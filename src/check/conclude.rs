@@ -11,8 +11,8 @@ use crate::report::{Got, OpResult, Report};
 use crate::trial;
 
 /// What shells, Node, Python and the JVM say when a program's own code is missing or does not load.
-const LOAD_FAILURE: &str = "status 12[67]\\b|Cannot find (module|package)|can't open file|No such file or directory\
-    |(Syntax|Indentation|Import|ModuleNotFound|NoClassDefFound|UnsupportedClassVersion)Error\
+const LOAD_FAILURE: &str = "status 12[67]\\b|Cannot find (module|package)|can't open file\
+    |No such file or directory|(Syntax|Indentation|Import|ModuleNotFound|NoClassDefFound|UnsupportedClassVersion)Error\
     |Could not find or load main class|Unable to access jarfile";
 
 /// The error, if this is a command line that refused every vector because it never got to run.

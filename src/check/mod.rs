@@ -30,7 +30,8 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Checks verifiers. An error is wrong usage or a bad file; all that a verifier can do wrong is in the report.
+/// Checks verifiers. An error is wrong usage or a bad file; all that a verifier can do wrong is in the
+/// report.
 pub fn run(checks: &[Check], settings: &Settings, progress: Progress<'_>) -> Result<Report> {
     let seed = settings.stored.is_none().then(|| settings.recipe.seed.clone());
     let mut run = Run { settings, progress, report: Report::new(seed), digest: Mutex::default() };

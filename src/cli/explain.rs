@@ -104,7 +104,7 @@ fn vector_by_id(
 pub fn run(args: &Args) -> Result<Exit> {
     let mut library = args.schemes.library()?;
     let stored = args.stored.as_deref().map(|path| super::stored_files(path, &mut library)).transpose()?;
-    let id_of = args.what.rsplit_once('/').map(|(op, _)| op).filter(|op| op.contains('/'));
+    let id_of = Vector::op_of(&args.what);
     let op = library
         .need(id_of.unwrap_or(&args.what))?
         .pinned(&Check { set: args.set.clone(), ..Check::default() }.pins()?)?;

@@ -6,6 +6,7 @@ mod generate;
 mod init;
 mod list;
 mod mine;
+mod repeat;
 mod reports;
 mod run;
 mod serve;

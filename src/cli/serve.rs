@@ -114,7 +114,8 @@ fn reply(rules: &HashMap<&str, (&Rule, Rule)>, line: &[u8], out: &mut Vec<u8>) {
                     Err(why) => skip(why),
                     Ok((Ok(answer), _)) => ("result", answer),
                     Ok((Err(Stop::Refused(why)), _)) => ("error", Answer::Text(why.to_owned())),
-                    // Where only the fault leaves the outcome open, a real verifier would give NaN or the like.
+                    // Where only the fault leaves the outcome open, a real verifier would give NaN or the
+                    // like.
                     Ok((Err(Stop::Undefined(why)), input)) => match right.run(&input, &request.forged) {
                         Err(Stop::Undefined(_)) => skip(format!("undefined: {why}")),
                         _ => ("result", Answer::Null),

@@ -104,11 +104,6 @@ fn tightest(fits: Vec<(usize, Fit)>) -> Vec<Fit> {
     fits.into_iter().filter(|(open, _)| Some(*open) == least).map(|(_, fit)| fit).collect()
 }
 
-/// The rule with the faults of a fit.
-pub(super) fn rule_of(rule: &Rule, faults: &[Fault], fit: &[usize]) -> Rule {
-    fit.iter().fold(rule.clone(), |rule, &at| faults[at].apply(&rule))
-}
-
 /// Every single fault that fits, or if there is none, every pair. `confirm` has the last word on each.
 pub(super) fn fits(
     rule: &Rule,

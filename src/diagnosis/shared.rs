@@ -84,9 +84,9 @@ fn traits(rule: &Rule, seen: &Observation) -> Traits {
         steps.iter().filter(|step| matches!(step, Step::Block(_))).count() as i128,
     );
     match &vector.expected {
-        Some(Answer::Number(right)) => drop(measures.insert("the right answer".into(), *right)),
+        Some(Answer::Number(right)) => _ = measures.insert("the right answer".into(), *right),
         Some(_) => {}
-        None => drop(facts.insert("a refusal is due".into())),
+        None => _ = facts.insert("a refusal is due".into()),
     }
     facts.insert(format!("the family is {}", vector.family().name));
     facts.extend(vector.edge.iter().map(|edge| format!("the edge is \"{}\"", edge.note)));

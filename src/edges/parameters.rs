@@ -86,7 +86,8 @@ fn lists(maker: &mut Maker<'_>, position: usize, bounds: &Bounds) {
     let per_block = read.words_in(rule.digest_bits());
     if read.bits.is_none() {
         let block = i64::try_from(per_block).unwrap_or(0);
-        // Single bytes lead up to an offset that no one read reaches; the last read shows where the stream stands.
+        // Single bytes lead up to an offset that no one read reaches; the last read shows where the stream
+        // stands.
         let lead = |offset: i64| {
             if bounds.offers(offset) {
                 vec![offset]

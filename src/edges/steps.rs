@@ -6,7 +6,7 @@ use crate::reference::{Map, Rule, top_word};
 
 /// Whether a formula rounds to whole steps and takes no remainder.
 pub(super) fn has_steps(map: &Map) -> bool {
-    let rounds_word = |part: &Expr| matches!(part, Expr::Unary(Unary::Round(_), operand) if operand.has(|e| *e == Expr::Word));
+    let rounds_word = |part: &Expr| matches!(part, Expr::Unary(Unary::Round(_), _)) && part.has_word();
     !map.string
         && map.expr.has(rounds_word)
         && !map.expr.has(|part| matches!(part, Expr::Binary(Binary::Remainder, _)))

@@ -101,7 +101,10 @@ impl<'a> Walk<'a> {
             let Some(next) = stairs.first(at, at, |found| found >= far && found > height) else { break };
             // Where a curve is steep, a step rises by many units, and may yet be many words wide.
             let width = stairs.first(at, at, |found| found > height).unwrap_or(next) - at;
-            steps.push(step(at, ((stairs.height(next) - height) / self.unit).min(((next - at) / width) as f64)));
+            steps.push(step(
+                at,
+                ((stairs.height(next) - height) / self.unit).min(((next - at) / width) as f64),
+            ));
             at = next;
         }
         steps

@@ -34,15 +34,11 @@ fn bets(catalogue: &mut Catalogue<'_>) {
     add("sides-swapped", "swap under and over", &[Greater], &[Less]);
 }
 
-fn has_word(expr: &Expr) -> bool {
-    expr.has(|part| *part == Expr::Word)
-}
-
 /// The faults of the least (0) or the greatest (1) result.
 fn clamp(catalogue: &mut Catalogue<'_>, map: &Map, side: usize) {
     let (name, right) = (["minimum", "cap"][side], map.clamp[side]);
     let is_multiplier =
-        map.expr.has(|part| matches!(part, Expr::Binary(Binary::Divide, pair) if has_word(&pair[1])));
+        map.expr.has(|part| matches!(part, Expr::Binary(Binary::Divide, pair) if pair[1].has_word()));
     let beside = [("one-lower", right - 1.0), ("one-higher", right + 1.0)];
     let scaled = [
         ("100-times-higher", right * 100.0),
@@ -71,7 +67,7 @@ fn clamp(catalogue: &mut Catalogue<'_>, map: &Map, side: usize) {
 fn bounds_in_formula(catalogue: &mut Catalogue<'_>, map: &Map) {
     for (op, name) in [(Binary::Min, "min"), (Binary::Max, "max")] {
         let unbounded = move |part: &Expr| match part {
-            Expr::Binary(found, pair) if *found == op => Some(pair[usize::from(has_word(&pair[1]))].clone()),
+            Expr::Binary(found, pair) if *found == op => Some(pair[usize::from(pair[1].has_word())].clone()),
             _ => None,
         };
         if map.expr.has(|part| unbounded(part).is_some()) {

@@ -1,4 +1,5 @@
-//! Ways to get a formula wrong: its roundings, its constants, and how it reduces a word (clauses 4.3 and 4.4).
+//! Ways to get a formula wrong: its roundings, its constants, and how it reduces a word (clauses 4.3 and
+//! 4.4).
 
 use std::sync::Arc;
 

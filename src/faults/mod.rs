@@ -192,8 +192,8 @@ type Row<F> = (&'static str, &'static str, F);
 
 /// What a faulty verifier does when it throws.
 const THROWS: Stop = Stop::Refused("the verifier throws");
-/// What a faulty verifier does where that depends on details that the fault leaves open. It may even be right,
-/// unlike any other undefined outcome of a faulty rule, such as an infinity.
+/// What a faulty verifier does where that depends on details that the fault leaves open. It may even be
+/// right, unlike any other undefined outcome of a faulty rule, such as an infinity.
 pub const ANYTHING: Stop = Stop::Undefined("it depends on the verifier");
 
 /// `value`, unless the verifier throws.

@@ -8,7 +8,8 @@ use super::{Catalogue, Scope, modulus};
 use crate::reference::expr::Expr;
 use crate::reference::{Answer, Exhausted, Read};
 
-/// A name, what the verifier does, and its limit where there are `words` in all and the result is taken mod `n`.
+/// A name, what the verifier does, and its limit where there are `words` in all and the result is taken mod
+/// `n`.
 const LIMITS: [[&str; 3]; 7] = [
     ["limit-inclusive", "accept a word equal to the limit", "limit + 1"],
     ["limit-one-lower", "reject the last word below the limit", "limit - min(words - limit, 1)"],

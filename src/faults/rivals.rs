@@ -18,7 +18,8 @@ fn game(op: &Op) -> &str {
 
 pub(super) fn add(catalogue: &mut Catalogue<'_>, op: &Op, others: &[Op]) {
     let rule = &op.rule;
-    let fix = "If that is the rule you mean to follow, check against that op; if not, follow this op's page in the spec.";
+    let fix =
+        "If you mean to follow that rule, check against that op; if not, see this op's page in the spec.";
     let mut group = catalogue.group(Scope::Round, "4.3", fix);
     group.slot = SLOT;
     for other in others.iter().filter(|other| other.name != op.name) {

@@ -103,7 +103,7 @@ impl Finds {
                     Line::Format(format) => {
                         ensure!(format == FORMAT, "format {format} is unknown; this fairvec reads {FORMAT}")
                     }
-                    Line::Searched(pass, count) => drop(self.searched.insert(pass, count)),
+                    Line::Searched(pass, count) => _ = self.searched.insert(pass, count),
                     Line::Find(find) => match library.get(&find.op).map(|op| find.round(&op.rule)) {
                         Some(Ok(_)) => self.finds.push(find),
                         Some(Err(cause)) => bail!(cause),

@@ -21,7 +21,8 @@ use crate::vectors::Edge;
 /// The built-in table has real seeds down to this share of rounds.
 pub const TABLE_REACH: &str = "2^-35.2";
 
-/// For an op that the table does not cover, each run tries this many candidates: with the kernels, and without.
+/// For an op that the table does not cover, each run tries this many candidates: with the kernels, and
+/// without.
 const QUICK_BUDGETS: [u64; 2] = [1 << 22, 1 << 16];
 
 /// The real seeds of an op: those in the table, the user's, and for an op that is not built in,

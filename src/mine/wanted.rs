@@ -103,7 +103,8 @@ fn is_searchable(rule: &Rule, plan: &Plan, effort: Effort) -> bool {
     let is_first =
         !matches!(&plan.shape, Shape::Reads { draw, before, .. } if *draw > 0 || before.len() >= per_block);
     // A digest on which the rule is undefined makes no vector, however often it is found.
-    let is_defined = || rule.word_bits().is_none() || !plan.forge(rule, &mut Dice::new(&["defined"])).is_empty();
+    let is_defined =
+        || rule.word_bits().is_none() || !plan.forge(rule, &mut Dice::new(&["defined"])).is_empty();
     is_first && matches!(plan.edge.reach, Reach::Share(share) if share >= effort.least) && is_defined()
 }
 

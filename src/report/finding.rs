@@ -71,6 +71,12 @@ pub struct Example {
     pub repeat: String,
     /// The command that shows its steps.
     pub explain: String,
+    /// The faults that together give the wrong answer.
+    #[serde(skip)]
+    pub faults: Vec<String>,
+    /// The inputs that are fixed, each as `NAME=VALUE`.
+    #[serde(skip)]
+    pub pins: Vec<String>,
     /// Its steps by the rule.
     #[serde(skip)]
     pub right: Trace,

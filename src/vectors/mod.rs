@@ -1,5 +1,6 @@
 //! Vectors: inputs with their right answers, how they are made, and the files that hold them.
 
+mod cursor;
 #[expect(missing_docs, reason = "each family describes itself")]
 pub mod family;
 mod json;
@@ -107,6 +108,11 @@ impl Vector {
         let mut request = Vec::with_capacity(256);
         self.write_request(op, &mut request);
         self.id_of_request(op, &request)
+    }
+
+    /// The op of the vector that has this id, if it is an id.
+    pub fn op_of(id: &str) -> Option<&str> {
+        id.rsplit_once('/').map(|(op, _)| op).filter(|op| op.contains('/'))
     }
 
     fn id_of_request(&self, op: &Op, request: &[u8]) -> String {

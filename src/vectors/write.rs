@@ -1,49 +1,42 @@
 //! Writes vector files, and the manifest of their digests.
 
-use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 use std::sync::mpsc;
 
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, json};
 use sha2::{Digest, Sha256};
 
 use super::json::{FORGED, MAY_REFUSE};
 use super::{Recipe, VECTOR_FORMAT, Vector, family, write_ascii};
+use crate::document::{MAX_DOCUMENT_LEN, read_text};
 use crate::output::replace_file;
 use crate::scheme::Op;
 
-/// The name of the manifest in a folder of vectors.
-pub(super) const MANIFEST: &str = "manifest.json";
+/// The manifest of a folder of vectors, which `sha256sum --check` reads.
+const MANIFEST: &str = "SHA256SUMS";
 
 /// How many parts of ordinary vectors are in memory at once.
 const PARTS_AT_ONCE: u64 = 16;
 
 /// Writes a file for each op, and the manifest. Returns how many vectors that was.
 pub fn write_dir(ops: &[&Op], recipe: &Recipe, dir: &Path, progress: &(dyn Fn(u64) + Sync)) -> Result<u64> {
-    // Files of other ops that an earlier run wrote here stay listed.
-    let manifest = dir.join(MANIFEST);
-    let earlier =
-        std::fs::read(&manifest).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
-    let mut files: BTreeMap<String, Value> = earlier
-        .and_then(|mut earlier| serde_json::from_value(earlier.get_mut("files")?.take()).ok())
-        .unwrap_or_default();
-    files.retain(|name, _| dir.join(name).is_file());
-
-    let mut total = 0;
-    let written = ops.iter().try_for_each(|op| {
+    let (manifest, mut total) = (dir.join(MANIFEST), 0);
+    for op in ops {
         let name = format!("{}.json", op.name);
         let (count, digest) = replace_file(&dir.join(&name), |file| write_op(op, recipe, file, progress))?;
-        files.insert(name, json!({ "vectors": count, "sha256": digest }));
         total += count;
-        Ok(())
-    });
-    let listed = replace_file(&manifest, |file| {
-        Ok(writeln!(file, "{:#}", json!({ "format": VECTOR_FORMAT, "files": files }))?)
-    });
-    written.and(listed).map(|()| total)
+        // Whatever else is listed stays, and the list is true after each file, whenever the run ends.
+        let earlier = if manifest.exists() { read_text(&manifest, MAX_DOCUMENT_LEN)? } else { String::new() };
+        let entry = format!("{digest}  {name}");
+        let mut lines: Vec<&str> = earlier.lines().filter(|line| line.get(66..) != Some(&name)).collect();
+        lines.push(&entry);
+        lines.sort_by_key(|line| line.get(66..));
+        replace_file(&manifest, |file| Ok(writeln!(file, "{}", lines.join("\n"))?))?;
+    }
+    Ok(total)
 }
 
 fn header(op: &Op, recipe: &Recipe, edges: &[Vector]) -> Vec<u8> {

@@ -7,7 +7,7 @@ use fairvec_harness::{Launch, StartError, hosts};
 
 use super::placeholder_name;
 use crate::output::shell_line;
-use crate::scheme::Library;
+use crate::scheme::{Library, Pattern};
 
 /// One verifier and the ops to check it on: the options of `run`, or a `[[check]]` of `fairvec.toml`.
 #[derive(clap::Args, Clone, Debug, Default, PartialEq)]
@@ -107,7 +107,9 @@ impl Check {
 
     /// Whether it is a command that takes one vector's inputs and ends.
     pub fn is_command_line(&self, library: &Library) -> bool {
-        let params = || library.ops().iter().flat_map(|op| op.rule.params.iter());
+        let patterns = Pattern::all(&self.ops).unwrap_or_default();
+        let chosen = || library.ops().iter().filter(|op| Pattern::chooses(&patterns, &op.name));
+        let params = || chosen().flat_map(|op| op.rule.params.iter());
         let mut placeholders = self.command.iter().filter_map(|word| placeholder_name(word));
         self.stdin.is_some() || placeholders.any(|name| params().any(|param| param.name == name))
     }

@@ -1,8 +1,8 @@
 //! The commands of the docs are run, and must print what the docs show.
 //!
-//! Each page starts in a folder that holds `docs/examples/*`. A block after `<!-- file: NAME -->` is written to
-//! that file. In a `console` block each `$ ` line is run, and must exit 0 unless it ends in `# exits N`; each other
-//! line must be in its output, where `…` stands for any text.
+//! Each page starts in a folder that holds `docs/examples/*`. A block after `<!-- file: NAME -->` is
+//! written to that file. In a `console` block each `$ ` line is run, and must exit 0 unless it ends in `#
+//! exits N`; each other line must be in its output, where `…` stands for any text.
 
 use std::path::Path;
 

@@ -40,7 +40,7 @@ fn a_file_is_ascii_json_with_a_vector_a_line_and_each_flag_explained() {
     for flag in vectors.iter().flat_map(|vector| vector["flags"].as_array().unwrap()) {
         assert!(file["flags"][flag.as_str().unwrap()].is_string(), "{flag}");
     }
-    assert!(project.read("v/manifest.json").contains(&hex::encode(Sha256::digest(text))));
+    assert!(project.read("v/SHA256SUMS").contains(&hex::encode(Sha256::digest(text))));
 }
 
 #[test]

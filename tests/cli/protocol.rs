@@ -1,4 +1,5 @@
-//! Verifiers on the line protocol, right and unruly. The harness's own tests go through each misdeed in detail.
+//! Verifiers on the line protocol, right and unruly. The harness's own tests go through each misdeed in
+//! detail.
 
 use std::time::Duration;
 
@@ -6,7 +7,8 @@ use crate::support::{FAIRVEC, Project, Ran, compiled, repo};
 
 const ROLL: &str = "dice-sha512/roll";
 
-/// A right Python verifier of `dice-sha512/roll`, with a line of code before its greeting and one before each reply.
+/// A right Python verifier of `dice-sha512/roll`, with a line of code before its greeting and one before
+/// each reply.
 fn adapter(greeting: &str, before_reply: &str) -> Project {
     let project = Project::new();
     let source = format!(
@@ -147,7 +149,7 @@ fn a_verifiers_text_cannot_control_the_terminal() {
 
 #[test]
 fn an_interrupt_keeps_the_finished_results_and_leaves_nothing_running() {
-    let stall = "if request['id'] == 100: open('pid', 'w').write(str(subprocess.Popen(['sleep', '600']).pid) + '\\n'); time.sleep(600)";
+    let stall = "if request['id'] == 100: subprocess.run(['sh', '-c', 'echo $$ >pid; exec sleep 600'])";
     let project = adapter("", stall);
     let args = ["run", "--json", "report.json", "--timeout", "500", "--", "python3", "verifier.py"];
     let mut child = project.command(FAIRVEC).args(args).stdout(std::process::Stdio::null()).spawn().unwrap();
@@ -170,4 +172,10 @@ fn wrong_usage_exits_2() {
     {
         project.run(args).exits(2);
     }
+}
+
+#[test]
+fn braces_that_name_no_input_of_the_op_are_plain_text() {
+    let project = adapter("assert sys.argv[1:] == ['{count}', 'x={nonce}']", "");
+    project.run(&["--op", ROLL, "--", "python3", "verifier.py", "{count}", "x={nonce}"]).exits(0);
 }

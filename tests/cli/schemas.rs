@@ -69,20 +69,14 @@ fn greetings_requests_and_replies() {
 }
 
 #[test]
-fn vector_files_and_their_manifest() {
+fn vector_files() {
     let (project, scheme) = (Project::new(), repo("docs/examples/schemes/duckdice.toml"));
     let ops = ["--op", "yeet", "--op", "dice-sha512", "--op", "duckdice"];
     project
         .fairvec(&[&["generate", "--out", ".", "--random", "5", "--scheme", &scheme], &ops[..]].concat())
         .exits(0);
-    let manifest = parse(&project.read("manifest.json"));
-    Schema::of("manifest").refuses(&manifest, &[("/files/yeet~1draw.json/sha256", json!("00"))]);
     let schema = Schema::of("vectors");
-    manifest["files"]
-        .as_object()
-        .unwrap()
-        .keys()
-        .for_each(|name| _ = schema.takes(&parse(&project.read(name))));
+    project.read("SHA256SUMS").lines().for_each(|line| _ = schema.takes(&parse(&project.read(&line[66..]))));
     let wrong = [("/vectors/0/refuse", json!(true)), ("/vectors/0/reach", json!(2)), ("/format", json!(0))];
     schema.refuses(&parse(&project.read("duckdice/dice.json")), &wrong);
 }

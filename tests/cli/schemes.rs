@@ -131,7 +131,7 @@ fn a_file_saved_on_windows_gives_the_same_vectors() {
         |text: &[u8]| project.write("duck.toml", text).fairvec(&with(&["generate"], &["--out", "."]));
     let [unix, windows] = [clean.clone(), format!("\u{feff}{}", clean.replace('\n', "\r\n"))].map(|text| {
         generated(text.as_bytes()).exits(0);
-        project.read("manifest.json")
+        project.read("SHA256SUMS")
     });
     assert_eq!(unix, windows);
     let utf16: Vec<u8> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();

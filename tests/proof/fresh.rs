@@ -32,7 +32,7 @@ fn the_committed_vectors_are_fresh_and_under_ten_megabytes() {
     let (dir, ops) = (tempfile::tempdir().unwrap(), Library::built_in().select(&[]).unwrap());
     write_dir(&ops, &Recipe { random: COMMITTED_RANDOM, ..Recipe::default() }, dir.path(), &|_| {}).unwrap();
     let mut size = 0;
-    for name in ops.iter().map(|op| format!("{}.json", op.name)).chain(["manifest.json".to_owned()]) {
+    for name in ops.iter().map(|op| format!("{}.json", op.name)).chain(["SHA256SUMS".to_owned()]) {
         let contents = std::fs::read(dir.path().join(&name)).unwrap();
         assert_fresh(&format!("vectors/{name}"), &contents);
         size += contents.len();

@@ -154,6 +154,11 @@ impl Expr {
         self.parts().into_iter().any(test)
     }
 
+    /// Whether it depends on the word.
+    pub fn has_word(&self) -> bool {
+        self.has(|part| *part == Self::Word)
+    }
+
     /// A copy in which the outermost parts that `replace` has an answer for are replaced.
     pub fn rewrite(&self, replace: &mut dyn FnMut(&Self) -> Option<Self>) -> Self {
         replace(self).unwrap_or_else(|| match self {

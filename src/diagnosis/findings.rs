@@ -1,0 +1,154 @@
+//! From the faults that fit a case, if any, to its findings.
+
+use super::shared::shared;
+use super::suspects::Suspects;
+use crate::check::Observation;
+use crate::explain::Trace;
+use crate::faults::{Fault, Gauge, reach_of};
+use crate::output::{counted, shortened};
+use crate::reference::Rule;
+use crate::report::{Cause, Example, Finding, Got};
+use crate::vectors::Reach;
+use crate::vectors::family::ORDINARY;
+
+/// How many other fits are named.
+const MOST_OTHERS: usize = 24;
+
+/// Some failures: those that were kept, and how many more ordinary ones there were.
+#[derive(Clone, Copy)]
+struct Failures<'a> {
+    kept: &'a [&'a Observation],
+    unkept: u64,
+}
+
+fn ordinary(observations: &[&Observation]) -> u64 {
+    observations.iter().filter(|seen| seen.vector.edge.is_none()).count() as u64
+}
+
+/// A finding for each fault that fits, or one for all the wrong answers; and one for each kind of breakdown.
+pub(super) fn of(suspects: &Suspects<'_>) -> Vec<Finding> {
+    let tally = suspects.case.tally;
+    let failing = tally.observations.iter().filter(|seen| seen.wrong.is_some());
+    let unkept = tally.failures.count - failing.clone().count() as u64;
+    let (answered, broken): (Vec<_>, Vec<_>) = failing.partition(|seen| suspects.is_evidence(seen));
+
+    let failures = Failures { kept: &answered, unkept };
+    let mut findings: Vec<Finding> = match suspects.fits.first() {
+        Some(fit) => fit.iter().map(|&at| named(suspects, at, failures)).collect(),
+        None => unnamed(suspects, failures).into_iter().collect(),
+    };
+    for kind in ["crash", "hang", "no reply"] {
+        let kept: Vec<_> =
+            broken.iter().copied().filter(|seen| seen.wrong.iter().any(|got| got.kind() == kind)).collect();
+        findings.extend(unnamed(
+            suspects,
+            Failures { kept: &kept, unkept: if answered.is_empty() { unkept } else { 0 } },
+        ));
+    }
+    findings
+}
+
+/// The finding for one fault of the best fit.
+fn named(suspects: &Suspects<'_>, at: usize, failures: Failures<'_>) -> Finding {
+    let (case, fit, fault) = (suspects.case, &suspects.fits[0], &suspects.faults[at]);
+    let partners: Vec<usize> = fit.iter().copied().filter(|&other| other != at).collect();
+    let (faulty, without) = (suspects.rule_with(fit), suspects.rule_with(&partners));
+    // A failure is this fault's doing if it would be otherwise without it.
+    let is_own = |seen: &Observation| {
+        let [with, without] =
+            [&faulty, &without].map(|rule| rule.run(&seen.vector.input, &seen.vector.forged));
+        with != without
+    };
+    let own: Vec<&Observation> = failures.kept.iter().copied().filter(|seen| is_own(seen)).collect();
+    let simplest = own.iter().min_by_key(|seen| (seen.vector.catches(&without), seen.vector.complexity()));
+
+    let stand_ins = |fit: &Vec<usize>| {
+        fit.iter().filter(|at| !partners.contains(at)).map(|&at| &suspects.faults[at]).collect()
+    };
+    let others = suspects.fits.iter().filter(|other| !other.contains(&at));
+    let others: Vec<Vec<&Fault>> = others.map(stand_ins).take(MOST_OTHERS).collect();
+    let joined =
+        |faults: &Vec<&Fault>| faults.iter().map(|fault| &*fault.name).collect::<Vec<_>>().join(" with ");
+
+    // A fault that shows only beside its partner has no reach of its own to measure.
+    let observed = || reach_of(case.tally.observations.iter().map(|seen| (&seen.vector, is_own(seen))), true);
+    let gauge = Gauge::new(&case.subject.op);
+    let reach = gauge.reach(fault).or_else(observed).unwrap_or(Reach::Share(1.0));
+    let widest = others.iter().flatten().filter_map(|other| gauge.reach(other)).fold(reach, Reach::wider);
+    let played = fit.iter().map(|&at| suspects.faults[at].name.clone()).collect();
+    Finding {
+        cause: Some(Cause { name: fault.name.clone(), widest }),
+        clause: Some(fault.clause),
+        fix: Some(fault.fix),
+        also_fits: others.iter().map(joined).collect(),
+        reach: Some(reach),
+        count: own.len() as u64 + failures.unkept * ordinary(&own) / ordinary(failures.kept).max(1),
+        example: simplest.and_then(|seen| example(suspects, seen, Some(&faulty), played)),
+        ..Finding::new(&case.subject.op.name, &case.verifier, fault.says.clone())
+    }
+}
+
+/// The finding for failures that no fault explains, if there are any.
+#[expect(clippy::cast_precision_loss, reason = "a reach is an estimate")]
+fn unnamed(suspects: &Suspects<'_>, Failures { kept, unkept }: Failures<'_>) -> Option<Finding> {
+    let (op, tally) = (&suspects.case.subject.op, suspects.case.tally);
+    let simplest = kept.iter().min_by_key(|seen| seen.vector.complexity())?;
+    let passing: Vec<&Observation> = tally.observations.iter().filter(|seen| seen.wrong.is_none()).collect();
+    let (count, by_chance, tried) =
+        (kept.len() as u64 + unkept, ordinary(kept) + unkept, tally.family(ORDINARY.name));
+    let reach = match by_chance {
+        0 => reach_of(kept.iter().chain(&passing).map(|seen| (&seen.vector, seen.wrong.is_some())), true),
+        _ => Some(Reach::share(by_chance as f64 / (tried.passed + tried.diverged) as f64)),
+    };
+    let (says, clause) = match simplest.wrong.as_ref()? {
+        Got::Crash(_) => ("The verifier crashes on", Some("7.6")),
+        Got::Hang(_) => ("The verifier hangs on", Some("7.6")),
+        Got::Unanswered(_) => ("The verifier ignores, and never answers,", Some("7.6")),
+        _ => (
+            "No known fault, or pair of faults, predicts the answers to",
+            simplest.vector.edge.as_ref().map(|edge| edge.family.clause),
+        ),
+    };
+    let failure = |seen: &&Observation| {
+        let got = match seen.wrong.as_ref()? {
+            Got::Answer(answer) => shortened(&answer.to_string(), 200),
+            other => other.kind().to_owned(),
+        };
+        Some((seen.vector.family().name, seen.vector.id(op), got))
+    };
+    Some(Finding {
+        clause,
+        shared: shared(&op.rule, kept, &passing),
+        reach,
+        count,
+        example: example(suspects, simplest, None, Vec::new()),
+        failures: kept.iter().filter_map(failure).collect(),
+        ..Finding::new(&op.name, &suspects.case.verifier, format!("{says} {}.", counted(count, "vector")))
+    })
+}
+
+fn example(
+    suspects: &Suspects<'_>,
+    seen: &Observation,
+    faulty: Option<&Rule>,
+    faults: Vec<String>,
+) -> Option<Box<Example>> {
+    let (op, vector) = (&suspects.case.subject.op, &seen.vector);
+    let params = op.rule.params.iter();
+    let pins = params.clone().filter_map(|param| Some(format!("{}={}", param.name, param.pinned.as_ref()?)));
+    Some(Box::new(Example {
+        id: vector.id(op),
+        family: vector.family().name,
+        note: vector.edge.as_ref().map(|edge| edge.note.clone()),
+        input: params.map(|param| param.name.clone()).zip(vector.input.clone()).collect(),
+        forged: vector.forged.clone(),
+        expected: vector.expected.clone(),
+        got: seen.wrong.clone()?,
+        repeat: String::new(),
+        explain: String::new(),
+        faults,
+        pins: pins.collect(),
+        right: Trace::of(&suspects.rule, &vector.input, &vector.forged),
+        faulty: faulty.map(|faulty| Trace::of(faulty, &vector.input, &vector.forged)),
+    }))
+}

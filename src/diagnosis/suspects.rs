@@ -1,0 +1,97 @@
+//! The faults that fit one case.
+
+use super::Case;
+use super::fit::{self, Fit};
+use crate::check::{Fingerprint, Observation};
+use crate::faults::{self, ANYTHING, Fault};
+use crate::reference::Rule;
+use crate::report::Got;
+use crate::vectors::family::ORDINARY;
+
+/// If more than this many single faults, or pairs, fit, the answers say too little to name any.
+const MOST_FITS: [usize; 2] = [24, 96];
+
+pub(super) struct Suspects<'a> {
+    pub case: &'a Case<'a>,
+    /// The rule, with its lists in the order in which they are compared.
+    pub rule: Rule,
+    pub faults: Vec<Fault>,
+    pub fits: Vec<Fit>,
+    /// Whether the fits account for the crashes too. A crash may be a throw that nothing caught.
+    with_crashes: bool,
+}
+
+impl<'a> Suspects<'a> {
+    pub fn of(case: &'a Case<'a>) -> Self {
+        let op = &case.subject.op;
+        let (mut rule, mut faults) = (op.rule.clone(), faults::with_rivals(op, case.library));
+        if case.subject.reading.sorted {
+            faults.retain(|fault| !fault.name.starts_with("list-"));
+            rule.collect.iter_mut().for_each(|collect| collect.sort = true);
+        }
+        let crashes = case.tally.observations.iter().any(|seen| matches!(seen.wrong, Some(Got::Crash(_))));
+        let mut suspects = Self { case, rule, faults, fits: Vec::new(), with_crashes: crashes };
+        suspects.search();
+        if suspects.fits.is_empty() && crashes {
+            suspects.with_crashes = false;
+            suspects.search();
+        }
+        suspects
+    }
+
+    /// Whether a fault is to account for this.
+    pub fn is_evidence(&self, seen: &Observation) -> bool {
+        match &seen.wrong {
+            Some(Got::Crash(_)) => self.with_crashes,
+            got => !got.iter().any(Got::is_breakdown),
+        }
+    }
+
+    /// The rule with these faults.
+    pub fn rule_with(&self, fit: &[usize]) -> Rule {
+        fit.iter().fold(self.rule.clone(), |rule, &at| self.faults[at].apply(&rule))
+    }
+
+    fn search(&mut self) {
+        let evidence: Vec<_> =
+            self.case.tally.observations.iter().filter(|seen| self.is_evidence(seen)).collect();
+        self.fits = fit::fits(&self.rule, &self.faults, &evidence, &|fits| match fits.first() {
+            Some(fit) if fits.len() > MOST_FITS[fit.len() - 1] => Vec::new(),
+            Some(_) if self.case.tally.is_partial => self.confirmed(fits),
+            _ => fits,
+        });
+    }
+
+    /// Those fits that also hold for the ordinary vectors that were not kept: they must fail just the same ones.
+    fn confirmed(&self, fits: Vec<Fit>) -> Vec<Fit> {
+        let tally = self.case.tally;
+        let (mut failed, mut unseen) = (tally.failures, tally.family(ORDINARY.name).skipped);
+        for seen in tally.observations.iter().filter(|seen| seen.wrong.is_some()) {
+            // Edge vectors are all kept, and have been judged one by one.
+            if seen.vector.edge.is_some() || !self.is_evidence(seen) {
+                failed.remove(&seen.vector);
+                unseen += u64::from(seen.vector.edge.is_none());
+            }
+        }
+        let mut trials: Vec<_> =
+            fits.iter().map(|fit| (self.rule_with(fit), Fingerprint::default(), 0)).collect();
+        for vector in (self.case.replay)().filter(|vector| vector.edge.is_none()) {
+            if fairvec_harness::interrupted() {
+                return Vec::new();
+            }
+            for (rule, predicted, open) in &mut trials {
+                match rule.run(&vector.input, &vector.forged) {
+                    Err(ANYTHING) => *open += 1,
+                    outcome if vector.is_failed_by(&outcome) => predicted.add(&vector),
+                    _ => {}
+                }
+            }
+        }
+        let holds = |(_, predicted, open): &(Rule, Fingerprint, u64)| match unseen + open {
+            0 => *predicted == failed,
+            // Where some outcomes are open or were not seen, only the numbers can be compared.
+            _ => predicted.count <= failed.count + unseen && failed.count <= predicted.count + open,
+        };
+        fits.into_iter().zip(&trials).filter(|(_, trial)| holds(trial)).map(|(fit, _)| fit).collect()
+    }
+}
