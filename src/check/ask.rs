@@ -77,7 +77,9 @@ impl<'a> Job<'a> {
     fn unforgeable(&self, link: &Link) -> Option<&'static str> {
         let (sent, taken) = (self.probes_sent.load(Relaxed), self.probes_taken.load(Relaxed));
         // A verifier that is wrong on real seeds is wrong on some probes too, and fails either way.
-        let is_faulty = lock(&self.tally).counts().diverged > 0 || self.supply.is_repeat();
+        let counts = lock(&self.tally).counts();
+        let (is_faulty, is_lost) =
+            (counts.diverged > 0 || self.supply.is_repeat(), counts.diverged > counts.passed);
         match link.greeting() {
             None => Some("forged digests cannot reach a command line"),
             Some(greeting) if !greeting.forged => {
@@ -85,6 +87,7 @@ impl<'a> Job<'a> {
             }
             Some(_) if sent > 0 && (taken == sent || is_faulty && taken * 3 >= sent) => None,
             Some(_) if fairvec_harness::interrupted() => Some("the run was interrupted"),
+            Some(_) if is_lost => Some("with so many wrong answers, no probe can show that forging takes"),
             Some(_) => Some("a probe showed that forged digests do not take in this verifier (clause 7.5)"),
         }
     }

@@ -6,6 +6,7 @@ use regex::Regex;
 use super::ask::Job;
 use super::{Settings, Tally, lock};
 use crate::diagnosis::{self, Case};
+use crate::edges;
 use crate::output::counted;
 use crate::report::{Got, OpResult, Report};
 use crate::trial;
@@ -92,6 +93,12 @@ fn notes(job: &Job<'_>) -> Vec<String> {
             "a process for each vector is slow, so {name} got a small set that covers each family; \
              --all adds {} and the ordinary rounds",
             counted(left_out, "edge vector")
+        ));
+    }
+    notes.extend(subject.op.note.iter().map(|note| format!("{name}: {note}")));
+    if edges::has_unaimed_steps(&subject.op) {
+        notes.push(format!(
+            "the formula of {name} both rises and falls, so the edges of its steps went untested"
         ));
     }
     if subject.takes_digest() {

@@ -121,10 +121,9 @@ impl Run<'_> {
     fn keep_offered(&mut self, group: &mut Group<'_>, offered: &[String]) {
         let library = &self.settings.library;
         for unknown in offered.iter().filter(|name| library.get(name).is_none()).take(10) {
-            self.report.untested.push(format!(
-                "the greeting names an unknown op (a rule of your own needs --scheme): {}",
-                library.unknown(unknown)
-            ));
+            self.report
+                .untested
+                .push(format!("the greeting names an unknown op: {}", library.unknown(unknown)));
         }
         let were_chosen = !group[0].0.ops.is_empty() || !self.settings.narrow.is_empty();
         self.leave_out(group, were_chosen.then_some("not offered"), |op| !offered.contains(&op.name));

@@ -140,7 +140,7 @@ fn tried(check: &Check, ops: &[&Op], settings: &Settings) -> Result<Vec<Check>, 
     let schemes: Vec<String> = matched.iter().flatten().map(|found| scheme(found).to_owned()).collect();
     for equals in &mut matched {
         equals.sort_by_cached_key(|found| Reverse(preference(found, &schemes, &settings.library)));
-        say_line(&describe(equals));
+        say_line(&describe(equals, &settings.library));
     }
     if check.function().is_some() && !unmatched.is_empty() {
         say_line(&format!("Matched nothing: {}", shortened(&unmatched.join(", "), 2000)));
@@ -167,7 +167,7 @@ fn preference(found: &Match, schemes: &[String], library: &Library) -> impl Ord 
 }
 
 /// A line on the first of some matches that fit equally.
-fn describe(equals: &[Match]) -> String {
+fn describe(equals: &[Match], library: &Library) -> String {
     let Match { check, right, tried } = &equals[0];
     let mut line = format!("{} is {}", check.label(), equals[0].op());
     let mut shape = check.options();
@@ -177,6 +177,9 @@ fn describe(equals: &[Match]) -> String {
     }
     if right < tried {
         line += &format!(" (but wrong on {} of {tried} rounds)", tried - right);
+    }
+    if let Some(note) = library.get(equals[0].op()).and_then(|op| op.note.as_ref()) {
+        line += &format!(" ({note})");
     }
     if equals.len() > 1 {
         let others: Vec<&str> = equals[1..].iter().map(Match::op).collect();

@@ -24,6 +24,9 @@ use crate::verifier::Check;
   fairvec run -- node verifier.mjs
   fairvec run        (checks all that fairvec.toml lists)")]
 pub struct Args {
+    /// Words that belong to no option. They are taken only to give a better message.
+    #[arg(hide = true)]
+    stray: Vec<String>,
     #[command(flatten)]
     pub check: Check,
     /// The config to read when no verifier is given [default: fairvec.toml]
@@ -94,6 +97,9 @@ pub fn report(args: &Args) -> Result<Report> {
 
 /// The settings of the run, and its config with the command line laid over it.
 fn prepare(args: &Args) -> Result<(Settings, Config)> {
+    if let Some(word) = args.stray.first() {
+        bail!("unexpected {word:?}: a command goes after --, and a function after --js, --py or --jvm");
+    }
     let mut library = args.schemes.library()?;
     let unnarrowed = Check { ops: Vec::new(), ..args.check.clone() };
     let mut config = match (args.config.as_deref(), args.check.is_given()) {

@@ -116,9 +116,14 @@ fn unnamed(suspects: &Suspects<'_>, Failures { kept, unkept }: Failures<'_>) -> 
         };
         Some((seen.vector.family().name, seen.vector.id(op), got))
     };
+    let mut shared = shared(&op.rule, kept, &passing);
+    if op.scheme.is_some() {
+        shared
+            .push("the scheme may be what is wrong: its real rounds seldom show how an edge behaves".into());
+    }
     Some(Finding {
         clause,
-        shared: shared(&op.rule, kept, &passing),
+        shared,
         reach,
         count,
         example: example(suspects, simplest, None, Vec::new()),

@@ -31,13 +31,12 @@ fn is_alike(predicted: &Answer, got: &Answer) -> bool {
         (Answer::Null, Answer::Text(text)) => {
             ["NaN", "nan", "undefined", "null", "None"].contains(&text.as_str())
         }
-        // Languages write the same large double with different digits.
+        // Languages write a large double with all its digits, or with no more than the 17 that identify it.
         (Answer::Text(predicted), Answer::Text(got)) if predicted != got => {
-            let double =
-                |text: &str| text.parse::<f64>().ok().filter(|double| double.abs() >= 2_f64.powi(53));
-            double(predicted).is_some_and(|double_predicted| {
-                format!("{double_predicted:.0}") == *predicted && double(got) == Some(double_predicted)
-            })
+            let digits = got.split(['e', 'E']).next().unwrap_or_default().replace('.', "");
+            let double = got.parse::<f64>().ok().filter(|_| digits.trim_end_matches('0').len() <= 17);
+            double
+                .is_some_and(|double| double.abs() >= 2_f64.powi(53) && format!("{double:.0}") == *predicted)
         }
         // A remainder of -0 is 0 in every language with integers, and in JSON.stringify.
         (Answer::Number(predicted), Answer::Number(got)) => {
@@ -57,6 +56,13 @@ fn bearing(outcome: &Outcome, seen: &Observation) -> Bearing {
             seen.vector.expected.as_ref().is_some_and(|right| is_alike(predicted, right))
         }
         (Err(Stop::Refused(_)), None) => seen.vector.expected.is_none(),
+        // A value that should have been whole is blurred on its way through another unit.
+        (Ok(Answer::Number(predicted)), Some(Got::Answer(Answer::Number(got))))
+            if predicted.fract() != 0.0
+                && seen.vector.expected.iter().any(|right| right.integer().is_some()) =>
+        {
+            (predicted - got).abs() <= predicted.abs() * 1e-14
+        }
         (Ok(predicted), Some(Got::Answer(got))) => {
             is_alike(predicted, got) && seen.vector.is_failed_by(outcome)
         }

@@ -106,6 +106,12 @@ pub(super) fn shared(rule: &Rule, failing: &[&Observation], passing: &[&Observat
         );
         return sentences;
     }
+    if failing.iter().all(|seen| seen.vector.family() == &family::SHARED_SEEDS) {
+        sentences.push(
+            "only rounds that share seeds with an earlier one fail: look for a cache or kept state".into(),
+        );
+        return sentences;
+    }
     let (fails, passes) = (sample(failing), sample(passing));
     let Some(first) = fails.first() else { return sentences };
 
@@ -121,10 +127,14 @@ pub(super) fn shared(rule: &Rule, failing: &[&Observation], passing: &[&Observat
             values.iter().copied().fold(f64::MAX, f64::min),
             values.iter().copied().fold(f64::MIN, f64::max),
         );
-        let between = if least < most { format!("is from {least} to {most}") } else { format!("is {least}") };
+        // Past 2^53 the last digits of a measure are not its own.
+        let show =
+            |value: f64| if value.abs() < 9e15 { value.to_string() } else { format!("about {value:.5e}") };
+        let (from, to) = (show(least), show(most));
+        let between = if least < most { format!("is from {from} to {to}") } else { format!("is {from}") };
         let mut ranges = [
-            (format!("is {least} or more"), least..=f64::MAX),
-            (format!("is {most} or less"), f64::MIN..=most),
+            (format!("is {from} or more"), least..=f64::MAX),
+            (format!("is {to} or less"), f64::MIN..=most),
             (between, least..=most),
         ];
         // Of equals the first is taken, and one value is plainer than a bound.

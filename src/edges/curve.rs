@@ -103,7 +103,13 @@ fn step_starts(stairs: &Stairs<'_>, count: usize) -> Vec<u64> {
         let height = stairs.height(place);
         stairs.first(place, place, |found| found > height)
     };
-    let lowest = std::iter::successors(after(0), |&at| after(at)).take(3);
+    let lowest =
+        std::iter::successors(after(0), |&at| after(at)).take_while(|&at| stairs.height(at).is_finite());
+    let mut lowest: Vec<u64> = lowest.take(count + 1).collect();
+    if lowest.len() <= count {
+        return lowest;
+    }
+    lowest.truncate(3);
     // Evenly spaced words find the wide steps, and words ever nearer the top the narrow ones.
     let even = (1..32).map(|nth| stairs.top / 32 * nth);
     let narrow = (6..64).step_by(2).map(|halvings| stairs.top - (stairs.top >> halvings));

@@ -47,6 +47,9 @@ pub(super) fn words(rule: &Rule, site: &Site, plans: &mut Vec<Plan>) {
     }
     add(&EXTREME_WORDS, "beside the lowest and highest words", vec![1, top - 1], false);
     add(&EXTREME_WORDS, "around the sign bit", vec![top / 2, top / 2 + 1], false);
+    if let Some(modulus) = site.modulus(rule) {
+        add(&EXTREME_WORDS, "words beside the modulus", vec![modulus - 1, modulus], false);
+    }
     if bits > 32 {
         add(
             &EXTREME_WORDS,

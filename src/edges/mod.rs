@@ -40,6 +40,12 @@ pub fn plans(op: &Op) -> Vec<Plan> {
     plans
 }
 
+/// Whether a formula has steps that get no vectors, because it does not only rise or only fall.
+pub fn has_unaimed_steps(op: &Op) -> bool {
+    let has_steps = op.rule.map.as_ref().is_some_and(steps::has_steps);
+    has_steps && sites(&op.rule).first().is_some_and(|site| steps::Stairs::new(&op.rule, site).is_none())
+}
+
 /// The edge vectors of an op, those with real seeds first.
 pub fn vectors(op: &Op, seed: &str, finds: &Finds) -> Vec<Vector> {
     let plans = plans(op);

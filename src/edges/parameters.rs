@@ -134,7 +134,7 @@ fn lists(maker: &mut Maker<'_>, position: usize, bounds: &Bounds) {
         vary(
             &BLOCK_BOUNDARIES,
             "rejections across blocks",
-            (1..=8).map(|blocks| vec![half; blocks * per_block]).collect(),
+            [1, 2, 3, 4, 8, 256].map(|blocks| vec![half; (blocks * per_block).min(MAX_DRAWS)]).into(),
         );
         solved_ranges(maker, position, bounds, half);
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::sites::{Rank, Site, sites};
 use crate::random::Dice;
-use crate::reference::{Digest, Endian, Forgery, Input, Rule, Source, Spot, Watch, top_word};
+use crate::reference::{Digest, Endian, Forgery, Input, Instant, Rule, Source, Spot, Watch, top_word};
 use crate::scheme::Op;
 use crate::vectors::{Edge, Family, Reach, Vector, family, ordinary_inputs};
 
@@ -181,6 +181,10 @@ impl Watch for Planter<'_> {
             }
             _ if !self.blocks.is_empty() => {}
             (Shape::Zeros(bits), _) => digest.set_word(0, *bits, Endian::Big, 0),
+            (Shape::Instant, Some(Instant { divisor, bits: Some(bits), .. })) => {
+                let word = digest.word(0, bits, Endian::Big);
+                digest.set_word(0, bits, Endian::Big, word - word % u64::from(divisor));
+            }
             (Shape::Instant, Some(instant)) => {
                 digest.set_word(last, 32, Endian::Big, 1 << 31);
                 digest.set_word(last, 32, Endian::Big, (1 << 31) - digest.remainder(instant.divisor));

@@ -2,7 +2,6 @@
 
 use super::plan::{Plan, Words};
 use super::sites::{Rank, Site};
-use crate::reference::expr::Arithmetic;
 use crate::reference::{Rule, top_word};
 use crate::vectors::family::{EXHAUSTED, REJECTED_WINDOWS, THRESHOLDS};
 
@@ -52,14 +51,8 @@ pub(super) fn add(rule: &Rule, site: &Site, plans: &mut Vec<Plan>) {
         None if site.rank == Rank::Later => vec![1, 2, per_block + 1],
         _ => vec![1],
     };
-    let modulus = crate::faults::modulus(rule)
-        .and_then(|modulus| modulus.eval(Arithmetic::Exact, &site.vars(0))?.whole());
-    let modulus = modulus
-        .and_then(|modulus| u64::try_from(modulus).ok())
-        .filter(|modulus| (1..limit).contains(modulus));
+    let modulus = site.modulus(rule).filter(|&modulus| modulus < limit);
     if let (true, Some(modulus)) = (is_main, modulus) {
-        let words = vec![only(modulus - 1), only(modulus)];
-        plans.push(Plan::reads(rule, site, &THRESHOLDS, "words beside the modulus", vec![], words));
         plans.push(
             plan(&THRESHOLDS, "a word in the last range kept".into(), vec![], limit - modulus..=limit - 1)
                 .copies(4)

@@ -72,14 +72,39 @@ pub(super) fn add(maker: &mut Maker<'_>) {
             _ => {}
         }
     }
-    if rule.params.len() > 1 {
-        // A verifier that keeps state, or caches by too few of its inputs, fails these.
-        let edge = Edge::new(&SHARED_SEEDS, "one input changed", Reach::Typed);
-        let mut dice = maker.dice(&SHARED_SEEDS, "");
-        let mut input = maker.inputs(&mut dice);
-        for position in (0..rule.params.len()).cycle().take(rule.params.len() * 4) {
-            input[position] = ordinary_value(&rule.params[position], &mut dice);
-            maker.add(input.clone(), &edge);
+    shared_seeds(maker);
+}
+
+/// A verifier that keeps state, or caches by too little of its input, fails these.
+fn shared_seeds(maker: &mut Maker<'_>) {
+    let (rule, mut dice) = (maker.rule, maker.dice(&SHARED_SEEDS, ""));
+    let edge = |note| Edge::new(&SHARED_SEEDS, note, Reach::Typed);
+    let (whole, one_character) = (edge("one input changed"), edge("one character changed"));
+    let mut input = maker.inputs(&mut dice);
+    for (position, param) in rule.params.iter().enumerate().filter(|(_, param)| param.pinned.is_none()) {
+        for _ in 0..4 {
+            input[position] = ordinary_value(param, &mut dice);
+            maker.add(input.clone(), &whole);
+        }
+        let Some(text) = input[position].text().filter(|_| param.kind.is_seed()).map(str::to_owned) else {
+            continue;
+        };
+        for (at, digit) in [(text.len() - 1, "0"), (text.len() - 1, "1"), (0, "0"), (0, "1")] {
+            input[position] = Input::Text([&text[..at], digit, &text[at + 1..]].concat());
+            maker.add(input.clone(), &one_character);
+        }
+    }
+
+    // Inputs that run together into the same text: "a1" and 1 as "a" and 11; nonce 1, block 10 as nonce 11, block 0.
+    let (texts, nonces) =
+        (rule.inputs_where(|kind| *kind == Kind::Text), rule.inputs_where(|kind| *kind == Kind::Nonce));
+    if let (Some(&text), Some(&nonce)) = (texts.first(), nonces.first()) {
+        let (joined, mut input) = (edge("inputs that join into the same text"), maker.inputs(&mut dice));
+        for (seed, number) in
+            [("a1", 1), ("a", 11), ("a", 1), ("b", 2), ("b", 21), ("b2", 1), ("c1", 23), ("c12", 3)]
+        {
+            (input[text], input[nonce]) = (seed.into(), Input::Integer(number));
+            maker.add(input.clone(), &joined);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The draws of a round that are worth aiming at.
 
 use crate::random::Dice;
-use crate::reference::expr::{Expr, Vars};
+use crate::reference::expr::{Arithmetic, Expr, Vars};
 use crate::reference::{Count, Gather, Input, Kind, Pick, Rule};
 use crate::vectors::ordinary_inputs;
 
@@ -32,6 +32,12 @@ pub enum Rank {
 }
 
 impl Site {
+    /// What the word is reduced by here, if the formula takes a remainder.
+    pub fn modulus(&self, rule: &Rule) -> Option<u64> {
+        let modulus = crate::faults::modulus(rule)?.eval(Arithmetic::Exact, &self.vars(0))?;
+        u64::try_from(modulus.whole()?).ok().filter(|&modulus| modulus > 0)
+    }
+
     /// What a formula sees here, for a word.
     pub fn vars(&self, x: i128) -> Vars<'_> {
         Vars { x, range: self.range, inputs: &self.inputs }

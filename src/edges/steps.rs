@@ -1,15 +1,24 @@
 //! A formula that ends in a floor is a staircase over the words. This finds its steps.
 
 use super::sites::Site;
+use crate::faults::modulus;
 use crate::reference::expr::{Binary, Expr, Unary};
 use crate::reference::{Map, Rule, top_word};
 
-/// Whether a formula rounds to whole steps and takes no remainder.
-pub(super) fn has_steps(map: &Map) -> bool {
-    let rounds_word = |part: &Expr| matches!(part, Expr::Unary(Unary::Round(_), _)) && part.has_word();
-    !map.string
-        && map.expr.has(rounds_word)
-        && !map.expr.has(|part| matches!(part, Expr::Binary(Binary::Remainder, _)))
+/// Whether a formula rounds something that depends on the word.
+pub fn has_steps(map: &Map) -> bool {
+    !map.string && map.expr.has(|part| matches!(part, Expr::Unary(Unary::Round(_), _)) && part.has_word())
+}
+
+/// The last word that need be looked at: the highest, or where the formula uses only `x % n`, `n - 1`.
+/// `None` if it takes a remainder in any other way.
+fn last_word(rule: &Rule, site: &Site) -> Option<u64> {
+    let (expr, top) = (&rule.map.as_ref()?.expr, top_word(rule.word_bits()?));
+    let is_remainder = |part: &Expr| matches!(part, Expr::Binary(Binary::Remainder, _));
+    let Some(n) = modulus(rule) else { return (!expr.has(is_remainder)).then_some(top) };
+    let residue = Expr::Word.binary(Binary::Remainder, n.clone());
+    let rest = expr.rewrite(&mut |part| (*part == residue).then(|| Expr::constant(0)));
+    (!rest.has_word() && !rest.has(is_remainder)).then_some((site.modulus(rule)? - 1).min(top))
 }
 
 /// A monotone formula, walked in the direction in which it rises. A *place* is a word counted from that end.
@@ -26,11 +35,16 @@ impl<'a> Stairs<'a> {
     /// The staircase of a rule at a site, if it is one.
     pub fn new(rule: &'a Rule, site: &'a Site) -> Option<Self> {
         let bits = rule.word_bits().filter(|_| rule.map.as_ref().is_some_and(has_steps))?;
-        let mut stairs = Self { rule, site, bits, top: top_word(bits), descends: false };
+        let mut stairs = Self { rule, site, bits, top: last_word(rule, site)?, descends: false };
         stairs.descends = stairs.height(0) > stairs.height(stairs.top);
         let heights: Vec<f64> = (0..=64).map(|nth| stairs.height(stairs.top / 64 * nth)).collect();
         (heights.is_sorted() && heights[0].is_finite() && heights[0] < stairs.height(stairs.top))
             .then_some(stairs)
+    }
+
+    /// About how many words each place stands for.
+    pub fn repeats(&self) -> u64 {
+        top_word(self.bits) / self.top.max(1)
     }
 
     /// The word at a place, or the place of a word.

@@ -102,7 +102,7 @@ impl Survey {
 impl Trap {
     /// Turns its places into words, in order, and keeps as many as are wanted.
     fn tidy(&mut self, stairs: &Stairs<'_>, thoroughness: Thoroughness) {
-        self.count = self.count.round().max(self.words.len() as f64);
+        self.count = self.count.round().max(self.words.len() as f64) * stairs.repeats() as f64;
         for run in &mut self.words {
             *run = run.map(|place| stairs.word(place));
             run.sort_unstable();
@@ -186,7 +186,7 @@ fn telling_words(
 
 /// How many words beside these steps `faulty` gets wrong, and runs of them as places.
 fn try_steps(stairs: &Stairs<'_>, faulty: &Rule, steps: &[Step], enough: usize) -> (f64, Vec<Run>) {
-    let (mut count, mut runs) = (0.0, Vec::new());
+    let (mut count, mut runs, mut sampled) = (0.0, Vec::new(), Vec::new());
     for (nth, &Step { at, heights, weight }) in steps.iter().enumerate() {
         if runs.len() >= enough {
             return (count * steps.len() as f64 / nth as f64, runs);
@@ -201,9 +201,12 @@ fn try_steps(stairs: &Stairs<'_>, faulty: &Rule, steps: &[Step], enough: usize) 
             };
             let guess = runs.last().map_or(1, |[first, last]: &Run| first.abs_diff(*last) + 1);
             let len = first_true(0, guess, room, ends).unwrap_or(room).max(1);
-            count += len as f64 * weight;
+            count += len as f64;
+            sampled.extend((weight > 1.0).then_some(len as f64 * (weight - 1.0)));
             runs.push([place, away(len - 1)]);
         }
     }
-    (count, runs)
+    // A hit or two among the samples may be luck, and would stand for far too many.
+    sampled.sort_by(f64::total_cmp);
+    (count + sampled.iter().rev().skip(2).sum::<f64>(), runs)
 }

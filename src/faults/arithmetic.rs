@@ -33,12 +33,8 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
         add("overflow-at-int32", "in signed 32-bit integers, which overflow", Arithmetic::Integer(Some(32)));
     }
 
-    let divides = |part: &Expr| matches!(part, Expr::Binary(Binary::Divide, _));
-    if let (true, Expr::Unary(round @ Unary::Round(_), quotient)) = (whole, &*map.expr)
-        && divides(quotient)
-        && !quotient.operands().iter().any(|side| side.has(divides))
-    {
-        let expr = Arc::new(quotient.clone().unary(Unary::Nearest).unary(*round));
+    if whole && map.expr.has(|part| rounded_quotient(part).is_some()) {
+        let expr = Arc::new(map.expr.rewrite(&mut rounded_quotient));
         let says = "You round the exact quotient to a double before you floor it, as Python's `/` does.";
         group.stage(stage, "quotient-rounded-once", says, move |map| {
             (map.expr, map.arithmetic) = (expr.clone(), Arithmetic::Exact);
@@ -60,6 +56,14 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
         "You refuse an amount of 2^63 or more.",
         |amount: &Input| super::unless(amount.integer() > Some(i64::MAX.into()), amount.clone()),
     );
+}
+
+/// For the floor of a quotient of two integers, the floor of the double that is nearest to it.
+fn rounded_quotient(part: &Expr) -> Option<Expr> {
+    let divides = |part: &Expr| matches!(part, Expr::Binary(Binary::Divide, _));
+    let Expr::Unary(round @ Unary::Round(_), quotient) = part else { return None };
+    let is_of_integers = divides(quotient) && !quotient.operands().iter().any(|side| side.has(divides));
+    is_of_integers.then(|| quotient.clone().unary(Unary::Nearest).unary(*round))
 }
 
 fn fused(part: &Expr) -> Option<Expr> {

@@ -92,7 +92,7 @@ fn instant(catalogue: &mut Catalogue<'_>, right: Instant) {
         let says = format!("You give the instant result when the digest divides by {divisor}.");
         group.stage(of, format!("instant-divisor-{divisor}"), says, move |instant| instant.divisor = divisor);
     }
-    for bits in [32, 52, 64] {
+    for bits in [32, 52, 64].into_iter().filter(|&bits| right.bits != Some(bits)) {
         let says = format!("You test only the first {bits} bits of the digest for the instant result.");
         group.stage(of, format!("instant-from-{bits}-bits"), says, move |instant| instant.bits = Some(bits));
     }

@@ -87,6 +87,11 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
             rule.slips.text = Some(encode)
         });
     }
+    group.add("message-as-utf-16le", "You encode the message, though not the key, as UTF-16LE.", |rule| {
+        rule.slips.message = Some(|message| {
+            *message = String::from_utf8_lossy(message).encode_utf16().flat_map(u16::to_le_bytes).collect();
+        });
+    });
     group.add("length-in-characters", "You hash only as many bytes as the message has characters.", |rule| {
         rule.slips.message = Some(|message| {
             message

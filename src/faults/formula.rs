@@ -14,7 +14,7 @@ use crate::reference::{Map, Rule};
 const ROUNDINGS: [[&str; 3]; 13] = [
     ["not-rounded", "leave out a rounding", "v"],
     ["rounded-to-nearest", "round to the nearest, as Math.round and toFixed do", "round(v)"],
-    ["rounded-to-even", "round a tie to even, as Python's round does", "round_even(v)"],
+    ["rounded-to-even", "round to the nearest, ties to even, as Python's round does", "round_even(v)"],
     ["rounded-up", "round up", "ceil(v)"],
     ["rounded-down", "round down", "floor(v)"],
     [
@@ -71,6 +71,7 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     if let Some(map) = &catalogue.rule.map {
         roundings(catalogue, map);
         reduction(catalogue, map);
+        rewritten(catalogue, map);
         constants(catalogue, map);
     }
 }
@@ -101,6 +102,28 @@ fn roundings(catalogue: &mut Catalogue<'_>, map: &Map) {
                 group.formula(format!("{prefix}{name}"), format!("You {does}{place}."), Some(nth), change);
             }
         }
+    }
+}
+
+/// A multiplier's formula as people rewrite it.
+fn rewritten(catalogue: &mut Catalogue<'_>, map: &Map) {
+    let Expr::Unary(Unary::Round(_), value) = &*map.expr else { return };
+    if let Expr::Binary(Binary::Divide, pair) = &**value
+        && let Expr::Constant(percent) = &pair[0]
+        && (90.0..100.0).contains(&percent.double)
+    {
+        let fraction = Expr::constant(percent.exact / 100);
+        let split =
+            Pattern::new("fraction / rest * 100").with(&[("fraction", &fraction), ("rest", &pair[1])]);
+        let says = format!("You compute `{split}`, where the rule has `{value}`.");
+        let mut group = catalogue.group(Scope::Curve, "4.3", "Do the operations in the order of the rule.");
+        group.swap("constant-split", says, None, value, split);
+    }
+    if map.clamp[1] > 100.0 && map.clamp[1].is_finite() {
+        let wrapped = Pattern::new("(v + 2^31) % 2^32 - 2^31").with(&[("v", &map.expr)]);
+        let says = "You pass the value through a signed 32-bit integer before you clamp it.".to_owned();
+        let mut group = catalogue.group(Scope::Curve, "4.5", "Clamp first, and then convert to an integer.");
+        group.swap("wraps-before-the-cap", says, None, &map.expr, wrapped);
     }
 }
 

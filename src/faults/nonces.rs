@@ -100,7 +100,7 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
         let (name, label) = (&param.name, param.name.replace('_', "-"));
         if matches!(&param.kind, Kind::Integer(bounds) if bounds.offers(0)) || param.kind == Kind::Amount {
             let fix = "Test for a missing value, not for a false one.";
-            let says = format!("You refuse a `{name}` of 0 as missing.");
+            let says = format!("You refuse 0 for `{name}`, as if it were missing.");
             catalogue.group(Scope::Inputs, "1.7", fix).input(
                 &[position],
                 format!("{label}-zero-refused"),
@@ -116,6 +116,10 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
             let mut group = catalogue.group(Scope::Inputs, "2.4", "Use the value as it is given.");
             group.input(&[position], format!("{label}-one-higher"), says, move |input| {
                 Ok(Input::Integer(integer(input) + 1))
+            });
+            let says = format!("You hold `{name}` in one byte.");
+            group.input(&[position], format!("{label}-wraps-at-256"), says, move |input| {
+                Ok(Input::Integer(integer(input) % 256))
             });
         }
         let (&min, &max, span) = (bounds.accepted.start(), bounds.accepted.end(), bounds.span());

@@ -42,6 +42,15 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     });
     group.text(
         seeds,
+        "hex-prefix-stripped",
+        "You strip every leading 0 and x, as `lstrip(\"0x\")` does.",
+        |seed| {
+            let stripped = seed.trim_matches(is_js_space).trim_start_matches(['0', 'x']);
+            unless(stripped.contains('X'), stripped.into())
+        },
+    );
+    group.text(
+        seeds,
         "hex-prefix-unanchored",
         "You drop the first 0x of a seed, wherever it stands.",
         |seed| {
@@ -60,12 +69,7 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
         seeds,
         "hex-stops-quietly",
         "You stop quietly at the first bad pair of digits, as Buffer.from does.",
-        |seed| {
-            // It looks only at the low byte of each character.
-            let low_bytes: String =
-                pasted_digits(seed).encode_utf16().map(|unit| char::from(unit.to_le_bytes()[0])).collect();
-            Ok(good_pairs(&low_bytes).into())
-        },
+        |seed| Ok(buffer_from(pasted_digits(seed))),
     );
     group.text(seeds, "hex-odd-digit-dropped", "You drop the last digit of a seed of odd length.", |seed| {
         let digits: Vec<char> = pasted_digits(seed).chars().collect();
@@ -94,6 +98,22 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
         |seed| Ok(pasted_digits(seed).replace(|c: char| c.is_ascii_whitespace(), "")),
     );
 
+    for (name, does, checks) in
+        [("alone", "check nothing", false), ("and-length", "check only the length", true)]
+    {
+        let says = format!("You hand the seed straight to Buffer.from, and {does}.");
+        let fix = "Trim the seed, drop one 0x, and check that 64 hex digits are left.";
+        let Some(&position) = seeds.first() else { break };
+        catalogue.group(Scope::Inputs, "1.6", fix).add(format!("hex-by-buffer-{name}"), says, move |rule| {
+            Arc::make_mut(&mut rule.params)[position].kind =
+                if checks { Kind::CheckedHex } else { Kind::Hex };
+            rule.slips.inputs.push(Arc::new(move |inputs| {
+                inputs[position] = Input::Text(buffer_from(&inputs[position].to_string()));
+                Ok(())
+            }));
+        });
+    }
+
     let checked = catalogue.rule.inputs_where(|kind| matches!(kind, Kind::PastedHex | Kind::CheckedHex));
     let Some(&position) = checked.first() else { return };
     let mut group = catalogue.group(Scope::Inputs, "1.6", "Refuse a seed that is not exactly 32 bytes.");
@@ -117,6 +137,12 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
             }));
         });
     }
+}
+
+/// The digits that Node's `Buffer.from(text, "hex")` decodes. It looks only at each character's low byte.
+fn buffer_from(text: &str) -> String {
+    let low_bytes: String = text.encode_utf16().map(|unit| char::from(unit.to_le_bytes()[0])).collect();
+    good_pairs(&low_bytes).into()
 }
 
 /// The whole pairs of hex digits at the start of some text.

@@ -45,6 +45,7 @@ fn limit(catalogue: &mut Catalogue<'_>, right: &Expr, bits: usize) {
         let says = format!("You {does}{}.", if does.ends_with("limit") { &shown } else { "" });
         group.stage(stage, *name, says, move |read| read.below = Some(wrong.clone()));
     }
+    group.fix = "Pass over each word that is not below the rule's limit.";
     let says = "You reject no word, so that low results come up too often.";
     group.stage(stage, "rejection-missing", says, |read| read.below = None);
 
@@ -116,6 +117,15 @@ fn fallback(catalogue: &mut Catalogue<'_>, read: &Read) {
         (format!("is-{name}"), format!("return {value}"), Exhausted::Result(Answer::Number(value)))
     };
     others.extend(values.into_iter().map(value));
+    if let Exhausted::Result(right) = read.exhausted.clone() {
+        let mut group =
+            catalogue.group(Scope::Round, "3.4", "Test for a missing value, not for a false one.");
+        group.result(
+            "zero-result-is-the-fallback",
+            "You give the fallback for a result of 0.",
+            move |answer| Ok(if answer == Answer::whole(0) { right.clone() } else { answer }),
+        );
+    }
     let mut group =
         catalogue.group(Scope::Round, "3.4", "When every word is rejected, do what the rule says.");
     for (name, does, other) in others.into_iter().filter(|(.., other)| *other != read.exhausted) {

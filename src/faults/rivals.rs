@@ -1,7 +1,7 @@
 //! Following another known rule, in whole or in its formula.
 
-use super::{Catalogue, Scope};
-use crate::reference::Rule;
+use super::{Catalogue, Group, Scope};
+use crate::reference::{Map, Rule};
 use crate::scheme::Op;
 
 /// Whichever catalogue they come from, rivals exclude each other.
@@ -37,15 +37,38 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>, op: &Op, others: &[Op]) {
             && rival.word_bits() == rule.word_bits()
             && rival.map != rule.map
         {
-            let (says, map) = (
-                format!("You hash as this op does, but use the formula of {}.", other.name),
-                rival.map.clone(),
-            );
             group.scope = Scope::Curve;
-            group.add(format!("formula-of-{}", other.name), says, move |rule| rule.map.clone_from(&map));
+            formulas(&mut group, rule, other);
         }
         group.scope = if alike { Scope::Curve } else { Scope::Round };
         let says = format!("You follow another rule: that of {}.", other.name);
         group.add(format!("follows-{}", other.name), says, move |rule| rule.clone_from(&rival));
+    }
+}
+
+/// Hashing as the rule does, but with the formula of another op: all of its map, or with the rule's own bounds.
+fn formulas(group: &mut Group<'_>, rule: &Rule, other: &Op) {
+    let (Some(own), Some(rival)) = (&rule.map, &other.rule.map) else { return };
+    let mut maps: Vec<Map> = Vec::new();
+    for (name, with, map) in [
+        ("", "", rival.clone()),
+        (
+            "-with-own-instant",
+            ", with this op's instant result",
+            Map { instant: own.instant, ..rival.clone() },
+        ),
+        (
+            "-with-own-bounds",
+            ", with this op's bounds",
+            Map { instant: own.instant, clamp: own.clamp, ..rival.clone() },
+        ),
+    ] {
+        if map != *own && !maps.contains(&map) && (name.is_empty() || own.instant != rival.instant) {
+            maps.push(map.clone());
+            let says = format!("You hash as this op does, but use the formula of {}{with}.", other.name);
+            group.add(format!("formula-of-{}{name}", other.name), says, move |rule| {
+                rule.map = Some(map.clone())
+            });
+        }
     }
 }

@@ -22,7 +22,7 @@ const TRIMS: [Change; 7] = [
     ("spaces-removed", "remove its spaces", |seed| seed.replace(is_js_space, "")),
 ];
 
-const REWRITES: [Change; 13] = [
+const REWRITES: [Change; 14] = [
     ("nfc", "normalise it to NFC", |seed| seed.nfc().collect()),
     ("nfd", "normalise it to NFD", |seed| seed.nfd().collect()),
     ("nfkc", "normalise it to NFKC", |seed| seed.nfkc().collect()),
@@ -40,6 +40,9 @@ const REWRITES: [Change; 13] = [
     }),
     ("as-integer", "read digits as an integer", |seed| {
         seed.parse::<i128>().map_or(seed.into(), |n| n.to_string())
+    }),
+    ("digits-as-double", "read digits as a double", |seed| {
+        if seed.bytes().all(|byte| byte.is_ascii_digit()) { as_number(seed) } else { seed.into() }
     }),
     ("as-number", "read it as a number where it looks like one", as_number),
 ];
@@ -110,6 +113,9 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     group.text(client, "zero-seed-refused", missing("\"0\" or an empty"), |seed| {
         unless(["", "0"].contains(&seed), seed.into())
     });
+    group.text(client, "only-zero-seed-refused", missing("\"0\" for a"), |seed| {
+        unless(seed == "0", seed.into())
+    });
     for default in ["0", "default", "null", "undefined", "None"] {
         let says = format!("You hash {default:?} in place of an empty client seed.");
         group.text(client, format!("empty-seed-is-{}", default.to_lowercase()), says, move |seed| {
@@ -127,19 +133,22 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     let hashed = rule.inputs_where(|kind| matches!(kind, Kind::Seed | Kind::Hex) && rule.derive().is_some());
     let (bytes, server): (Vec<usize>, Vec<usize>) = hashed.into_iter().partition(|&at| rule.takes_bytes(at));
     let server = &server;
-    let mut group = catalogue.group(Scope::Inputs, "1.1", "Hash the server seed exactly as it was revealed.");
-    group.text(server, "server-seed-lower-cased", "You put the server seed in lower case.", |seed| {
+    let mut group = catalogue.group(Scope::Inputs, "1.1", "Hash it exactly as the casino gave it.");
+    group.text(server, "server-seed-lower-cased", "You put a server seed or salt in lower case.", |seed| {
         Ok(seed.to_lowercase())
     });
-    group.text(server, "server-seed-upper-cased", "You put the server seed in upper case.", |seed| {
-        Ok(seed.to_uppercase())
-    });
+    group.text(
+        server,
+        "server-seed-upper-cased",
+        "You put a server seed, salt or hash in upper case.",
+        |seed| Ok(seed.to_uppercase()),
+    );
     let says = "You drop the leading zero bytes of a seed, as a big integer does.";
     group.text(&bytes, "seed-zero-bytes-dropped", says, |seed| Ok(seed.trim_start_matches("00").into()));
     group.text(
         server,
         "server-seed-zeros-dropped",
-        "You drop the leading zeros of the server seed.",
+        "You drop the leading zeros of a server seed, salt or hash.",
         |seed| Ok(seed.trim_start_matches('0').into()),
     );
     group.text(
@@ -148,13 +157,13 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
         "You drop a leading 0x from a seed or salt that is text.",
         |seed| Ok(seed.strip_prefix("0x").unwrap_or(seed).into()),
     );
-    group.text(server, "server-seed-cut-to-64", "You cut the server seed to 64 characters.", |seed| {
+    group.text(server, "server-seed-cut-to-64", "You cut a server seed or salt to 64 characters.", |seed| {
         Ok(seed.chars().take(64).collect())
     });
     group.text(
         server,
         "server-seed-newline-added",
-        "You hash the server seed with a newline after it.",
+        "You hash a newline after a server seed, salt or hash.",
         |seed| Ok(format!("{seed}\n")),
     );
 }

@@ -29,22 +29,17 @@ const SIGNS: [Slip; 5] =
         }),
     ];
 
-const WIDE: [Slip; 5] =
-    [
-        ("word-wraps-at-int32", "build the word with 32-bit shifts, which drop its top", |word, _| {
-            Ok(signed(word, 32))
-        }),
-        ("word-wraps-at-uint32", "keep only the low 32 bits of a word", |word, _| {
-            Ok((word & 0xffff_ffff).into())
-        }),
-        ("high-half-signed", "read the first 32 bits as signed", |word, bits| Ok(signed(word, bits))),
-        ("low-half-signed", "read the last 32 bits as signed", |word, _| {
-            Ok(i128::from(word >> 32 << 32) + signed(word, 32))
-        }),
-        ("top-32-bits", "use only the first 32 bits of a word", |word, bits| Ok(top(word, bits, 32))),
-    ];
+const WIDE: [Slip; 5] = [
+    ("top-32-bits", "use only the first 32 bits of a word", |word, bits| Ok(top(word, bits, 32))),
+    ("word-wraps-at-int32", "build the word with 32-bit shifts", |word, _| Ok(signed(word, 32))),
+    ("word-wraps-at-uint32", "keep only the low 32 bits", |word, _| Ok((word & 0xffff_ffff).into())),
+    ("high-half-signed", "read the first 32 bits as signed", |word, bits| Ok(signed(word, bits))),
+    ("low-half-signed", "read the last 32 bits as signed", |word, _| {
+        Ok(i128::from(word >> 32 << 32) + signed(word, 32))
+    }),
+];
 
-const ROUNDINGS: [Slip; 12] = [
+const ROUNDINGS: [Slip; 13] = [
     ("byte-loop", "add up a word byte by byte in a double, which rounds more than once", |word, bits| {
         Ok(summed(word, bits, 8))
     }),
@@ -72,10 +67,17 @@ const ROUNDINGS: [Slip; 12] = [
         let lost = width(word).saturating_sub(53);
         Ok((i128::from(word) + (1 << lost >> 1)) >> lost << lost)
     }),
+    ("one-throws", "throw when a word rounds up to 1.0, as dividing by zero does", |word, bits| {
+        unless(word as f64 >= (1_i128 << bits) as f64, word.into())
+    }),
     ("one-held-below", "hold a word that rounds up to 1.0 just below it", |word, bits| {
         Ok(i128::from(word).min((1 << bits) - (1 << bits.saturating_sub(53))))
     }),
 ];
+
+const SINGLE: Slip =
+    ("word-through-float32", "pass the word through a 32-bit float", |word, _| Ok(word as f32 as i128));
+const ZERO: Slip = ("zero-word-throws", "throw on a word of 0", |word, _| unless(word == 0, word.into()));
 
 fn signed(word: u64, bits: usize) -> i128 {
     i128::from(word) << (128 - bits) >> (128 - bits)
@@ -123,29 +125,25 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
             Some(|digest| Digest::from_hex(digest.to_string().trim_start_matches('0')).unwrap_or(*digest));
     });
 
-    let zero: [Slip; 1] =
-        [("zero-word-throws", "throw on a word of 0", |word, _| unless(word == 0, word.into()))];
-    let wide = WIDE.iter().filter(|(name, ..)| bits % 8 != 0 || *name != "high-half-signed");
+    let wide: Vec<_> =
+        WIDE.iter().filter(|(name, ..)| bits % 8 != 0 || *name != "high-half-signed").collect();
+    // Where several fit equally, the first is named, so the likelier come first.
     for (applies, slips, clause, fix) in [
         (
             bits % 8 == 0,
-            SIGNS.iter().collect::<Vec<_>>(),
+            Vec::from_iter(&SIGNS),
             "3.1",
             "Mask each byte with 0xff, and keep the word unsigned.",
         ),
         (
-            bits > 32,
-            wide.collect(),
-            "3.1",
-            "Keep every bit of the word, unsigned: multiply, or use a wider type.",
-        ),
-        (
             bits > 53,
-            ROUNDINGS.iter().collect(),
+            Vec::from_iter(&ROUNDINGS),
             "4.1",
             "Round once: add the two halves of the word as doubles.",
         ),
-        (true, zero.iter().collect(), "3.1", "0 is a word like any other."),
+        (bits > 32, wide, "3.1", "Keep every bit of the word, unsigned: multiply, or use a wider type."),
+        (bits > 24, vec![&SINGLE], "4.1", "Use a double, not a float."),
+        (true, vec![&ZERO], "3.1", "0 is a word like any other."),
     ] {
         let mut group = catalogue.group(Scope::Curve, clause, fix);
         for &(name, does, slip) in slips.into_iter().filter(|_| applies) {

@@ -122,7 +122,12 @@ fn surveyed_ways(
             share if share >= effort.by_trying => Some((plan, share)),
             share if share >= effort.least && effort.walks_curves => {
                 let last = densest(Survey::every_trap(op, site, fault), bits);
-                Some((Plan { shape: Shape::Reads { draw: 0, before: Vec::new(), last }, ..plan }, 1.0))
+                // Past the walk the survey only estimates, so the words that are known may be far fewer.
+                let is_worthwhile = edges::share(&last, bits) * 2.0 >= effort.least;
+                is_worthwhile.then_some((
+                    Plan { shape: Shape::Reads { draw: 0, before: Vec::new(), last }, ..plan },
+                    1.0,
+                ))
             }
             _ => None,
         }

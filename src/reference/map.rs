@@ -28,7 +28,7 @@ pub struct Map {
 pub struct Instant {
     /// The divisor.
     pub divisor: u32,
-    /// How many leading bits of the digest are divided. Only a fault takes fewer than all.
+    /// How many leading bits of the digest are divided, if not all.
     pub bits: Option<usize>,
     /// The result.
     pub result: f64,

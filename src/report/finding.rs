@@ -204,7 +204,11 @@ impl Finding {
             (None, None) if self.clause.is_none() => format!("stale baseline entry on {}", self.op),
             (None, None) => self.op.clone(),
         };
-        let reach = self.reach.map(|reach| format!(": {reach}")).unwrap_or_default();
+        let reach = match self.reach {
+            // With no fault to measure, only the edges that happen to fail speak of a rare one's reach.
+            Some(reach) if self.cause.is_none() && reach.weight() < 1e-3 => format!(": {reach}, as a guess"),
+            reach => reach.map(|reach| format!(": {reach}")).unwrap_or_default(),
+        };
         match self.standing {
             Standing::Fails => format!("{what}{reach}"),
             Standing::Tolerated => format!("{what}{reach} (tolerated)"),
@@ -222,7 +226,7 @@ impl Finding {
         };
         let mut facts = Vec::new();
         facts.extend(lead.hint.iter().map(|hint| ("Try", hint.clone())));
-        facts.extend(lead.fix.filter(|_| lead.hint.is_none()).map(|fix| ("Fix", fix.to_owned())));
+        facts.extend(lead.fix.map(|fix| ("Fix", fix.to_owned())));
         if !lead.also_fits.is_empty() {
             facts.push(("Or", format!("these fit the answers equally: {}", lead.also_fits.join(", "))));
         }

@@ -38,14 +38,16 @@ fn write(report: &Report, out: &mut String) -> fmt::Result {
     for ops in report.ops.chunk_by(|a, b| a.verifier == b.verifier) {
         writeln!(out, "{}", visible(&crate::output::shortened(&ops[0].verifier, 100)))?;
         for op in ops {
+            let fails = |finding: &Finding| finding.op == op.op && finding.standing == Standing::Fails;
             let (style, mark) = match (op.counts.diverged, op.counts.passed) {
+                (1.., _) if !report.findings.iter().any(fails) => (WARN, "known"),
                 (1.., _) => (BAD, "FAIL"),
                 (0, 0) => (WARN, "none"),
                 (0, _) => (GOOD, "ok"),
             };
             write!(
                 out,
-                "  {style}{mark:4}{style:#}  {:width$}  {:>6} passed",
+                "  {style}{mark:5}{style:#} {:width$}  {:>6} passed",
                 op.op,
                 grouped(op.counts.passed)
             )?;

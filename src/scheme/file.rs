@@ -12,8 +12,8 @@ const MAX_OPS: usize = 100;
 /// The most rounds that one file lists.
 const MAX_ROUNDS: usize = 1000;
 
-const OP_KEYS: [&str; 10] =
-    ["from", "inputs", "order", "inner", "derive", "read", "map", "collect", "win", "rounds"];
+const OP_KEYS: [&str; 11] =
+    ["from", "inputs", "order", "inner", "derive", "read", "map", "collect", "win", "note", "rounds"];
 
 pub(super) fn read(text: &str, scheme: Option<Arc<str>>, library: &Library) -> Checked<Vec<Op>> {
     let root = Node::parse(text, SCHEME_FORMAT)?;
@@ -73,6 +73,7 @@ pub(super) fn read(text: &str, scheme: Option<Arc<str>>, library: &Library) -> C
         ops.push(Op {
             name: format!("{name}/{key}"),
             rule,
+            note: own.optional("note", Node::text)?.map(str::to_owned),
             scheme: scheme.clone(),
             rounds: rounds.len(),
             table: Arc::new(table),

@@ -40,6 +40,8 @@ pub struct Op {
     pub name: String,
     /// What it computes.
     pub rule: Rule,
+    /// What a user of it should know.
+    pub note: Option<String>,
     /// The text of the user's scheme file, or `None` if it is built in.
     pub scheme: Option<Arc<str>>,
     /// How many real rounds its file lists. The rule reproduces them all.
@@ -101,7 +103,10 @@ impl Library {
 
     /// Says that no op has this name.
     pub fn unknown(&self, name: &str) -> String {
-        format!("no op matches {name:?}; {}", suggest(name, self.ops.iter().map(|op| &op.name)))
+        let scheme = name.split('/').next().unwrap_or_default();
+        let is_known = self.ops.iter().any(|op| op.scheme_name() == scheme) || scheme.contains('*');
+        let own = if is_known { "" } else { " (a rule of your own needs --scheme FILE)" };
+        format!("no op matches {name:?}{own}; {}", suggest(name, self.ops.iter().map(|op| &op.name)))
     }
 
     /// The ops that any of the patterns match, or all with no pattern. Each must match some.

@@ -194,10 +194,10 @@ fn map(node: &Node, scope: Scope<'_>) -> Checked<Map> {
         );
     };
     let instant = |node: &Node| {
-        let divisor = node.only(&["divisor", "result"])?.need("divisor")?.integer(2..=1_000_000)?;
+        let divisor = node.only(&["divisor", "bits", "result"])?.need("divisor")?.integer(2..=1_000_000)?;
         Ok(Instant {
             divisor,
-            bits: None,
+            bits: node.optional("bits", |bits| bits.integer(1..=64))?,
             result: node.need("result")?.integer::<i32>(0..=1_000_000_000)?.into(),
         })
     };

@@ -24,7 +24,8 @@ pub const PASTED_HEX: Family = family("pasted-hex", "1.6", "Hex seeds with space
 pub const NONCES: Family = family("nonces", "1.3", "Nonces at 0 and around powers of ten and of two");
 pub const LENGTHS: Family =
     family("lengths", "2.1", "Keys and messages around the hash's block and padding lengths");
-pub const SHARED_SEEDS: Family = family("shared-seeds", "2.2", "Rounds that differ in one input alone");
+pub const SHARED_SEEDS: Family =
+    family("shared-seeds", "2.2", "Rounds that share seeds, which a cache or kept state confuses");
 pub const PARAMETERS: Family = family("parameters", "1.7", "Game parameters across their range");
 pub const REFUSALS: Family = family("refusals", "6.3", "Inputs that the publisher's code refuses");
 pub const AMOUNTS: Family = family("amounts", "6.2", "Amounts around the limits of integers and doubles");

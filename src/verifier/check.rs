@@ -126,7 +126,7 @@ impl Check {
         let is_converted = self.unit.is_some() || self.base.is_some();
         ensure!(
             !(self.speaks_protocol(library) && (is_picked || is_converted)),
-            "the line protocol has one shape; is a placeholder such as {{nonce}} missing?"
+            "`unit`, `base`, `field` and `pattern` need a command with placeholders, such as {{nonce}}"
         );
         Ok(())
     }

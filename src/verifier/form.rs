@@ -100,8 +100,8 @@ impl Form {
     /// it by the unit, gives exactly this double: there is no tolerance to hide a wrong floor.
     fn convert(&self, value: f64, right: f64) -> f64 {
         let scaled = if self.places == 0 { value } else { self.scale(value, right - self.shift) };
-        // Adding 0 would turn -0 into 0.
-        if self.shift == 0.0 { scaled } else { scaled + self.shift }
+        // This also turns -0 into 0, which is how a page or JSON.stringify would show it.
+        scaled + self.shift
     }
 
     fn scale(&self, value: f64, right: f64) -> f64 {

@@ -36,7 +36,7 @@ fn require_all_inputs(rule: &Rule, is_passed: impl Fn(usize) -> bool) -> Result<
         if param.pinned.is_none() && !is_passed(at) {
             let name = &param.name;
             bail!(
-                "the input `{name}` is not passed to the verifier; pass it, \
+                "the input `{name}` is not passed to the verifier; pass it (to a command as {{{name}}}), \
                  or if it is fixed in the code, give its value with --set {name}=VALUE"
             );
         }

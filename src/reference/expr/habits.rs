@@ -1,6 +1,6 @@
 //! What to write in place of things that a programming language would take.
 
-const FUNCTIONS: &str = "floor, ceil, trunc, round, round_even, abs, min, max, precision";
+const FUNCTIONS: &str = "floor, ceil, trunc, round, round_even, abs, min, max, precision, double";
 pub(super) const POWER: &str = "a power is a constant of two whole numbers, such as 2^52";
 
 /// Whether a function has this name.

@@ -53,7 +53,7 @@ pub enum Unary {
     Round(Rounding),
     /// To this many significant decimal digits, ties away from zero, as JavaScript's `toPrecision`.
     Precision(u8),
-    /// To the nearest double. Only a fault writes it.
+    /// To the nearest double, as Python gives the quotient of two integers.
     Nearest,
 }
 

@@ -133,6 +133,7 @@ impl<'a> Parser<'a> {
         let call = match function {
             "min" => self.require(",").and_then(|()| self.sum()).map(|b| first.binary(Binary::Min, b))?,
             "max" => self.require(",").and_then(|()| self.sum()).map(|b| first.binary(Binary::Max, b))?,
+            "double" => first.unary(Unary::Nearest),
             "precision" => {
                 self.require(",")?;
                 match self.peek().parse() {
