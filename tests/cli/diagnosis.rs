@@ -200,3 +200,15 @@ fn list_shows_the_ops_and_each_fault_with_its_clause_fix_and_reach() {
         .says("compare with `<`")
         .says("1 round in 470: dice-sha512/roll");
 }
+
+#[test]
+fn a_cache_whose_keys_run_together_is_caught() {
+    let module = repo("tests/fixtures/js/module.mjs");
+    for key in ["s + c + n", "[s.slice(0, 8), c, n]", "[s, n]"] {
+        let source = format!(
+            "import {{ roll }} from {module:?};\nconst seen = {{}};\nexport const cached = (s, c, n) => (seen[{key}] ??= roll(s, c, n));"
+        );
+        let ran = Project::new().write("v.mjs", source).run(&["--op", ROLL, "--js", "v.mjs#cached"]);
+        ran.exits(1).says("look for a cache");
+    }
+}

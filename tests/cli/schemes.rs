@@ -208,3 +208,37 @@ fn an_op_keeps_what_it_inherits_and_does_not_change() {
     assert_eq!(rule("mine/keno").collect, rule("stake/keno").collect);
     assert_eq!(rule("mine/slot").params[3].kind.bounds().unwrap().span(), 1..=20);
 }
+
+#[test]
+fn the_parts_of_the_stages_that_no_built_in_op_uses_give_their_rounds() {
+    let scheme = ["--scheme", &repo("tests/fixtures/parts.toml")];
+    let run = [&scheme[..], &["--strict", "--op", "parts", "--", FAIRVEC, "serve"], &scheme].concat();
+    Project::new().run(&run).exits(0).says("on 5 ops");
+}
+
+#[test]
+fn the_steps_after_a_remainder_are_aimed_at() {
+    let source = "import hmac
+def prize(server_seed, client_seed, nonce):
+    x = int(hmac.new(server_seed.encode(), f'{client_seed}:{nonce}'.encode(), 'sha256').hexdigest()[:8], 16)
+    return 0 if x % 10**6 < 700000 else 1 if x % 10**6 < 999990 else 2
+";
+    let args =
+        ["--scheme", &repo("tests/fixtures/parts.toml"), "--op", "parts/prize", "--py", "box.py#prize"];
+    for (verifier, code) in
+        [(source.into(), 0), (source.replace("< 7", "<= 7"), 1), (source.replace("else 2", "else 1"), 1)]
+    {
+        Project::new().write("box.py", verifier).run(&args).exits(code);
+    }
+}
+
+#[test]
+fn a_run_says_when_a_formulas_steps_get_no_vectors() {
+    let project = Project::new();
+    project.write(
+        "w.toml",
+        "format = 1\nname = 'w'\n[ops.v]\nfrom = 'stake/dice'\nmap.double = 'floor(abs(x - 2^31) / 1e6)'",
+    );
+    let args = ["--scheme", "w.toml", "--op", "w/v", "--", FAIRVEC, "serve", "--scheme", "w.toml"];
+    project.run(&args).exits(0).says("the edges of its steps went untested");
+}
