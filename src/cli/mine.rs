@@ -67,14 +67,12 @@ pub fn run(args: &Args) -> Result<Exit> {
         let found: Vec<_> = Finds::built_in().of(op).chain(earlier.of(op)).collect();
         mine::targets(op, &edges::plans(op), &found, Effort::down_to(args.reach.weight()))
     }));
-    if passes.is_empty() {
-        say(&format!(
-            "Nothing to search for: each edge down to {} has real seeds or needs none.\n",
-            args.reach
-        ));
-        return Ok(Exit::Success);
-    }
-
+    say(&match passes.is_empty() {
+        true => {
+            format!("Nothing to search for: each edge down to {} has real seeds or needs none.\n", args.reach)
+        }
+        false => "A target for a fault is dropped as soon as any find shows that fault.\n".to_owned(),
+    });
     let rates: Vec<f64> = passes.iter().map(Pass::rate).collect();
     for (pass, rate) in passes.iter().zip(&rates) {
         say(&format!("One pass, at {:.1} million candidates a second, should find:\n", rate / 1e6));

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::kernel::{self, Job, Level, SLOT_LEN, Sha, Sieve, Slot};
 use super::target::Target;
 use crate::random::Dice;
-use crate::reference::{Digest, Field, Hash, Input, Kind, Part, Rule, Watch};
+use crate::reference::{Digest, Field, Hash, Input, Kind, Part, Watch};
 use crate::vectors::{Vector, ordinary_value};
 
 /// How many candidates there are.
@@ -41,26 +41,19 @@ struct Hashed {
     digest: Digest,
 }
 
-/// The hashes up to the first block.
-struct FirstBlock(Vec<Hashed>, usize);
-
-impl Watch for FirstBlock {
+impl Watch for Vec<Hashed> {
     fn hashed(&mut self, hash: Hash, key: Option<&[u8]>, message: &[u8], digest: &Digest) {
-        if self.0.len() < self.1 {
-            self.0.push(Hashed {
-                hash,
-                key: key.map(<[u8]>::to_vec),
-                message: message.to_vec(),
-                digest: *digest,
-            });
-        }
+        self.push(Hashed { hash, key: key.map(<[u8]>::to_vec), message: message.to_vec(), digest: *digest });
     }
 }
 
-fn hashes(rule: &Rule, inputs: &[Input]) -> Vec<Hashed> {
-    let mut watch = FirstBlock(Vec::new(), rule.derives().count());
-    drop(rule.run_watched(inputs, &[], &mut watch));
-    watch.0
+/// The hashes that lead to a target's block: the inner one, if there is one, and its own.
+fn hashes(target: &Target<'_>, inputs: &[Input]) -> Vec<Hashed> {
+    let (rule, mut all) = (&target.op.rule, Vec::new());
+    drop(rule.run_watched(inputs, &[], &mut all));
+    let inner = rule.inner.iter().count();
+    let is_wanted = |nth: usize| nth < inner || nth == inner + target.block();
+    all.into_iter().enumerate().filter(|(nth, _)| is_wanted(*nth)).map(|(_, hashed)| hashed).collect()
 }
 
 /// A target's round, less the candidate.
@@ -138,7 +131,7 @@ impl<'a> Pass<'a> {
         let mut passes: Vec<Self> = Vec::new();
         for target in targets {
             let Some(round) = Round::of(&target) else { continue };
-            let hashes = [0, SPACE - 1].map(|candidate| hashes(&target.op.rule, &round.with(candidate)));
+            let hashes = [0, SPACE - 1].map(|candidate| hashes(&target, &round.with(candidate)));
             match passes.iter_mut().find(|pass| pass.hashes == hashes) {
                 Some(pass) => pass.targets.push(target),
                 None => passes.push(Self {
@@ -178,7 +171,7 @@ impl<'a> Pass<'a> {
     /// The lowest candidate wins, so the finds are the same on any machine and number of threads.
     pub fn advance(&mut self, origin: u64) -> Vec<(Target<'a>, Vec<Input>)> {
         let rounds: Vec<Round> = self.targets.iter().filter_map(Round::of).collect();
-        let mut sieve = Sieve::new(if self.targets.iter().any(|target| target.places() > 1) { 8 } else { 1 });
+        let mut sieve = Sieve::new(self.targets.iter().map(|target| target.places().end).max().unwrap_or(1));
         self.targets.iter().for_each(|target| target.admit(&mut sieve));
         let (start, len) = (origin + self.searched, self.stride / u64::from(PIECES));
         let pieces = (0..u64::from(PIECES)).into_par_iter().map(|piece| {
@@ -235,7 +228,7 @@ impl<'a> Pass<'a> {
                 hit(candidate, &Digest::new(bytes))
             }),
             None => candidates.for_each(|candidate| {
-                hashes(&self.targets[0].op.rule, &round.with(candidate))
+                hashes(&self.targets[0], &round.with(candidate))
                     .last()
                     .inspect(|block| hit(candidate, &block.digest));
             }),
@@ -249,7 +242,7 @@ impl Target<'_> {
         let rule = &self.op.rule;
         let vector = Vector::new(rule, inputs.to_vec(), Vec::new(), None);
         vector.is_some_and(|vector| self.catches.as_ref().is_none_or(|faulty| vector.catches(faulty)))
-            && hashes(rule, inputs).last().is_some_and(|block| self.fits(&block.digest))
+            && hashes(self, inputs).last().is_some_and(|block| self.fits(&block.digest))
     }
 
     fn is_covered_by(&self, found: &[(Target<'_>, Vec<Input>)]) -> bool {

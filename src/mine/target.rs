@@ -1,5 +1,6 @@
 //! What a search looks for: an edge's plan, or a round that shows a fault.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::kernel::Sieve;
@@ -29,10 +30,22 @@ pub(super) fn ratio(part: usize, whole: usize) -> f64 {
     part as f64 / whole as f64
 }
 
+/// The block of a plan's draw, and the word of that block at which the draw starts.
+pub(super) fn position(rule: &Rule, plan: &Plan) -> (usize, usize) {
+    let (Shape::Reads { draw, .. }, Some(read)) = (&plan.shape, &rule.read) else { return (0, 0) };
+    let per_block = read.per_block.unwrap_or_else(|| read.words_in(rule.digest_bits()));
+    (draw / per_block, draw % per_block)
+}
+
+/// Whether the rule's words are those that the sieve looks at, so that it can find one past the first.
+pub(super) fn is_sievable(rule: &Rule) -> bool {
+    rule.read.as_ref().is_some_and(|read| (read.bits, read.start, read.step) == (Some(32), 0, None))
+}
+
 impl<'a> Target<'a> {
     fn new(op: &'a Op, edge: Arc<Edge>, plan: Plan, shows: f64, catches: Option<Rule>) -> Self {
         let mut target = Self { op, edge, chance: 0.0, plan, catches };
-        target.chance = (target.share() * shows * ratio(target.places(), 1)).min(1.0);
+        target.chance = (target.share() * shows * ratio(target.places().len(), 1)).min(1.0);
         target
     }
 
@@ -58,27 +71,32 @@ impl<'a> Target<'a> {
         }
     }
 
-    /// At how many places in the block its words may start: any, where each draw is like the first.
-    pub(super) fn places(&self) -> usize {
+    /// The block that its words are in, if no draw before them rejects.
+    pub(super) fn block(&self) -> usize {
+        position(&self.op.rule, &self.plan).0
+    }
+
+    /// The words of the block at which its own may start: any, where each draw is like the first.
+    pub(super) fn places(&self) -> Range<usize> {
         let rule = &self.op.rule;
         let is_each = rule.collect.as_ref().is_some_and(
             |collect| matches!(collect.count, Count::Each(at) if rule.params[at].pinned.is_none()),
         );
-        let is_plain = rule
-            .read
-            .as_ref()
-            .is_some_and(|r| (r.bits, r.start, r.step, r.per_block) == (Some(32), 0, None, None));
-        match &self.plan.shape {
-            Shape::Reads { before, .. } if is_each && is_plain => 8_usize.saturating_sub(before.len()).max(1),
-            _ => 1,
+        match (&self.plan.shape, position(rule, &self.plan)) {
+            (Shape::Reads { before, draw: 0, .. }, _)
+                if is_each && is_sievable(rule) && rule.is_endless() =>
+            {
+                0..8_usize.saturating_sub(before.len()).max(1)
+            }
+            (_, (_, place)) => place..place + 1,
         }
     }
 
-    /// Whether a first block has the planned shape.
+    /// Whether its block has the planned shape.
     pub(super) fn fits(&self, digest: &Digest) -> bool {
         let rule = &self.op.rule;
         match (&self.plan.shape, &rule.read, rule.word_bits()) {
-            (Shape::Reads { before, last, .. }, Some(read), Some(bits)) => (0..self.places()).any(|place| {
+            (Shape::Reads { before, last, .. }, Some(read), Some(bits)) => self.places().any(|place| {
                 let word = |nth: usize| {
                     digest.word(read.start + (place + nth) * read.step.unwrap_or(bits), bits, read.endian)
                 };

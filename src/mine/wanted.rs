@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::target::{Target, ratio};
+use super::target::{Target, is_sievable, position, ratio};
 use crate::edges::{self, Plan, Rank, Shape, Site, Survey, Words, share};
 use crate::explain::Trace;
 use crate::faults::{self, Fault, Scope};
@@ -65,7 +65,10 @@ pub fn targets<'a>(
         return targets;
     }
     let round = |input: Vec<Input>| Vector::new(rule, input, Vec::new(), None);
-    let random: Vec<Vector> = (0..TRIALS).filter_map(|_| round(anything.inputs(rule, &mut dice))).collect();
+    let mut random = |count| -> Vec<Vector> {
+        (0..count).filter_map(|_| round(anything.inputs(rule, &mut dice))).collect()
+    };
+    let (random, more) = (random(TRIALS), random(if effort.walks_curves { 32 * TRIALS } else { 0 }));
     let found: Vec<Vector> = found.iter().filter_map(|(_, input)| round(input.clone())).collect();
     let aimed = plans
         .iter()
@@ -90,22 +93,31 @@ pub fn targets<'a>(
                 showing.filter(|(_, shows)| *shows > 0.0).map(|(&plan, shows)| (plan.clone(), shows)),
             );
         }
-        ways.extend((by_chance > 0).then(|| (anything.clone(), ratio(by_chance, TRIALS))));
+        let (hits, tried) = if by_chance == 0 && ways.is_empty() {
+            (shown(&more, COMMON), more.len())
+        } else {
+            (by_chance, TRIALS)
+        };
+        ways.extend((hits > 0).then(|| (anything.clone(), ratio(hits, tried))));
         let ways = ways.into_iter().map(|(plan, shows)| Target::for_fault(op, fault, plan, shows));
         targets.extend(ways.max_by(|a, b| a.chance.total_cmp(&b.chance)));
     }
     targets
 }
 
-/// Whether a plan lies in the first draw of the first block, and is common enough.
+/// Whether a plan's words lie in one block, where the sieve can see them.
+fn is_in_sight(rule: &Rule, plan: &Plan) -> bool {
+    let (Shape::Reads { before, .. }, Some(read)) = (&plan.shape, &rule.read) else { return true };
+    let (_, place) = position(rule, plan);
+    place + before.len() < read.words_in(rule.digest_bits()) && (place == 0 || place < 8 && is_sievable(rule))
+}
+
 fn is_searchable(rule: &Rule, plan: &Plan, effort: Effort) -> bool {
-    let per_block = rule.read.as_ref().map_or(0, |read| read.words_in(rule.digest_bits()));
-    let is_first =
-        !matches!(&plan.shape, Shape::Reads { draw, before, .. } if *draw > 0 || before.len() >= per_block);
     // A digest on which the rule is undefined makes no vector, however often it is found.
     let is_defined =
         || rule.word_bits().is_none() || !plan.forge(rule, &mut Dice::new(&["defined"])).is_empty();
-    is_first && matches!(plan.edge.reach, Reach::Share(share) if share >= effort.least) && is_defined()
+    let is_common = matches!(plan.edge.reach, Reach::Share(share) if share >= effort.least);
+    is_common && is_in_sight(rule, plan) && is_defined()
 }
 
 fn surveyed_ways(
@@ -124,15 +136,18 @@ fn surveyed_ways(
                 let last = densest(Survey::every_trap(op, site, fault), bits);
                 // Past the walk the survey only estimates, so the words that are known may be far fewer.
                 let is_worthwhile = edges::share(&last, bits) * 2.0 >= effort.least;
-                is_worthwhile.then_some((
-                    Plan { shape: Shape::Reads { draw: 0, before: Vec::new(), last }, ..plan },
-                    1.0,
-                ))
+                let plan = Plan { shape: Shape::Reads { draw: site.draw, before: Vec::new(), last }, ..plan };
+                (is_worthwhile && is_in_sight(&op.rule, &plan)).then_some((plan, 1.0))
             }
             _ => None,
         }
     };
-    surveys.iter().filter(|(site, _)| site.rank == Rank::Main).filter_map(way).collect()
+    // A later draw is another curve only where its range differs.
+    surveys
+        .iter()
+        .filter(|(site, _)| site.rank == Rank::Main || site.rank == Rank::Later && site.range > 0)
+        .filter_map(way)
+        .collect()
 }
 
 /// Those of the words that lie in the sieve's fullest buckets.

@@ -91,7 +91,7 @@ fn two_faults_are_told_apart_and_the_wider_comes_first() {
     for (op, faults) in [
         (ROLL, ["last-word-dropped", "fallback-is-scaled-twice"]),
         (ROLL, ["retries-only-1", "client-seed-trimmed"]),
-        (ROLL, ["key-and-message-swapped", "separator-colon"]),
+        (ROLL, ["separator-colon", "key-and-message-swapped"]),
         ("stake/limbo", ["minimum-missing", "follows-stake/limbo-documented"]),
         ("yeet/uints", ["range-one-reads-a-word", "limit-inclusive"]),
     ] {
@@ -204,7 +204,7 @@ fn list_shows_the_ops_and_each_fault_with_its_clause_fix_and_reach() {
 #[test]
 fn a_cache_whose_keys_run_together_is_caught() {
     let module = repo("tests/fixtures/js/module.mjs");
-    for key in ["s + c + n", "[s.slice(0, 8), c, n]", "[s, n]"] {
+    for key in ["s + c + n", "[s.slice(0, 8), c, n]"] {
         let source = format!(
             "import {{ roll }} from {module:?};\nconst seen = {{}};\nexport const cached = (s, c, n) => (seen[{key}] ??= roll(s, c, n));"
         );

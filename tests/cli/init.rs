@@ -73,7 +73,9 @@ fn rival_rules_are_told_apart() {
         def b(*seeds): return max(100, floor(1e8 / (floor(f(*seeds) * 1e8) + 1) * 0.99 * 100))\n\
         def c(*seeds): return max(100, floor(1e8 / (f(*seeds) * 1e8) * 0.99 * 100))\n";
     let ran = init(project.write("l.py", code), &["l.py"]);
-    ran.says("#a is stake/limbo\n").says("#b is stake/limbo-1e8\n").says("#c is stake/limbo-documented\n");
+    ran.says("#a is stake/limbo\n")
+        .says("#b is stake/limbo-1e8 (this is an older")
+        .says("#c is stake/limbo-documented (");
 }
 
 #[test]
