@@ -29,6 +29,8 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
       BINARY: target/${{ matrix.target }}/release/fairvec${{ matrix.platform == 'win32-x64' && '.exe' || '' }}
+      # The allocator is written in C.
+      CC_aarch64_unknown_linux_musl: musl-gcc
       # So that Windows needs no Visual C++ runtime.
       CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
@@ -36,6 +38,8 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup toolchain install 1.95 --profile minimal --target "$TARGET"
+      - if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install --yes musl-tools
       - run: cargo +1.95 build --release --locked --target "$TARGET"
       - name: Check that it passes a right verifier and fails a wrong one
         run: |

@@ -5,6 +5,7 @@ use std::sync::{Mutex, OnceLock};
 
 use super::{Settings, lock};
 use crate::faults;
+use crate::mine::is_in_table;
 use crate::vectors::{Recipe, Vector};
 use crate::verifier::Subject;
 
@@ -66,20 +67,21 @@ impl<'a> Supply<'a> {
                         .filter(|v| op.rule.keeps_pins(&v.input)),
                 )
             }
-            None => Box::new(
-                self.edges
-                    .get_or_init(|| self.make_edges())
-                    .0
-                    .iter()
-                    .cloned()
-                    .chain(self.recipe.ordinary(op)),
-            ),
+            None => Box::new(self.edges().into_iter().chain(self.recipe.ordinary(op))),
         };
         let chosen = all.filter(move |vector| only.is_empty() || only.contains(&vector.id(op)));
         chosen.take(if only.is_empty() { usize::MAX } else { only.len() }).map(|mut vector| {
             vector.expected.iter_mut().for_each(|expected| self.subject.reading.order(expected));
             vector
         })
+    }
+
+    /// Those of all the ops would take tens of megabytes, so they are kept only where they are slow to make.
+    fn edges(&self) -> Vec<Vector> {
+        match self.is_small || !is_in_table(&self.subject.op) {
+            true => self.edges.get_or_init(|| self.make_edges()).0.clone(),
+            false => self.make_edges().0,
+        }
     }
 
     fn make_edges(&self) -> (Vec<Vector>, usize) {

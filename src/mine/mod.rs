@@ -25,11 +25,16 @@ pub const TABLE_REACH: &str = "2^-35.2";
 /// without.
 const QUICK_BUDGETS: [u64; 2] = [1 << 22, 1 << 16];
 
+/// Whether the built-in table has all the real seeds of an op: it is built in, and no input is fixed.
+pub fn is_in_table(op: &Op) -> bool {
+    op.scheme.is_none() && op.rule.params.iter().all(|param| param.pinned.is_none())
+}
+
 /// The real seeds of an op: those in the table, the user's, and for an op that is not built in,
 /// those that a search of a moment finds.
 pub fn real_seeds(op: &Op, plans: &[Plan], finds: &Finds) -> Vec<(Arc<Edge>, Vec<Input>)> {
     let mut seeds: Vec<_> = Finds::built_in().of(op).chain(finds.of(op)).collect();
-    if op.scheme.is_some() || op.rule.params.iter().any(|param| param.pinned.is_some()) {
+    if !is_in_table(op) {
         for mut pass in Pass::group(targets(op, plans, &seeds, Effort::QUICK)) {
             let budget = QUICK_BUDGETS[usize::from(!pass.uses_kernel())];
             while pass.searched < budget && !pass.targets.is_empty() && !fairvec_harness::interrupted() {

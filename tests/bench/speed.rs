@@ -150,7 +150,7 @@ fn table(filter: &str) {
         ("RIVALS", format!("{root}/tests/bench/rivals")),
         ("PYTHONPATH", format!("{root}/tests/fixtures/python")),
         ("KOTLIN", classpath("docs/examples/Verifier.kt")),
-        ("FIXTURES", classpath("tests/fixtures/jvm/*")),
+        ("FIXTURES", classpath("tests/fixtures/jvm/*.{kt,java}")),
     ];
     let shell = |line: &str| {
         let mut command = Command::new("bash");

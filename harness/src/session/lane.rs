@@ -11,7 +11,7 @@ use crate::{Request, interrupted};
 
 /// How far requests run ahead of the latest reply: from the first to the second, by the verifier's speed.
 const AHEAD: (usize, usize) = (64, 4096);
-const MOST_OWED: usize = 32_768;
+const MOST_OWED: usize = 16_384;
 const MOST_OWED_BYTES: usize = 16 << 20;
 
 /// The requests for one exchange.
