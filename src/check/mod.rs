@@ -20,9 +20,6 @@ use crate::report::{Finding, Report};
 use crate::scheme::{Op, Pattern};
 use crate::verifier::{Check, Link, Subject};
 
-/// With this many ordinary vectors, each further process of a verifier pays for its start.
-const LONG_RUN: u64 = 100_000;
-
 /// Is called with the op's name for each vector that is done.
 pub type Progress<'a> = &'a (dyn Fn(&str) + Sync);
 
@@ -108,11 +105,6 @@ impl Run<'_> {
 
         let jobs: Vec<Job> =
             group.iter().map(|(check, subject)| Job::new(check, subject, settings)).collect();
-        if let Link::Session(session) = &mut link
-            && settings.recipe.random.saturating_mul(jobs.len() as u64) >= LONG_RUN
-        {
-            session.expect_long_run();
-        }
         let asked = ask::ask_all(&mut link, &jobs, &self.digest, self.progress);
         if let Some(error) = jobs.iter().find_map(|job| lock(&job.supply.error).take()) {
             return Err(error);

@@ -27,8 +27,6 @@ const WORTH_A_PROCESS: Duration = Duration::from_millis(200);
 
 /// A verifier that has greeted. Dropping it ends its processes.
 pub struct Session {
-    /// Whether there is known to be work enough for every process.
-    is_long: bool,
     /// One for each lane. `None` is a process that is started when it is next needed.
     verifiers: Vec<Option<Verifier>>,
     shared: Shared,
@@ -63,17 +61,11 @@ impl Session {
         let program = Program::find(launch)?;
         let greeted = greet::first(&program, limits.greeting_timeout)?;
         Ok(Self {
-            is_long: false,
             shared: Shared { program, limits, ledger: Mutex::default() },
             greeting: greeted.greeting.clone(),
             startup: greeted.took,
             verifiers: vec![Some(Verifier::new(greeted))],
         })
-    }
-
-    /// Starts the other processes with the first requests, and does not wait to see whether they would pay.
-    pub fn expect_long_run(&mut self) {
-        self.is_long = true;
     }
 
     /// What the verifier said of itself.
@@ -96,8 +88,7 @@ impl Session {
     }
 
     fn run_lanes<R: Request>(&mut self, source: &Source<'_, R>, on_reply: &mut impl FnMut(R, Reply<'_>)) {
-        let price = if self.is_long { Duration::ZERO } else { WORTH_A_PROCESS.max(self.startup) };
-        let shared = &self.shared;
+        let (shared, price) = (&self.shared, WORTH_A_PROCESS.max(self.startup));
         let verifiers = std::mem::take(&mut self.verifiers);
         lock(&shared.ledger).lanes = verifiers.len();
         self.verifiers = thread::scope(|scope| {
