@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read, Write};
 
 use anyhow::{Result, bail, ensure};
-use serde::{Deserialize, Deserializer, de};
+use serde::Deserialize;
 use serde_json::json;
 use serde_json::value::RawValue;
 
@@ -13,7 +13,7 @@ use super::{Exit, Schemes};
 use crate::document::suggest;
 use crate::faults;
 use crate::reference::{Answer, Forgery, Input, Rule, Stop};
-use crate::vectors::write_ascii;
+use crate::vectors::{named_inputs, write_ascii};
 
 /// The most bytes in a request.
 const MAX_REQUEST_LEN: u64 = 16 << 20;
@@ -39,27 +39,10 @@ struct Request<'a> {
     id: &'a RawValue,
     #[serde(borrow)]
     op: Cow<'a, str>,
-    #[serde(borrow, deserialize_with = "entries")]
+    #[serde(borrow, deserialize_with = "named_inputs")]
     input: Vec<(&'a str, Input)>,
     #[serde(default)]
     forged: Vec<Forgery>,
-}
-
-/// An object as a list, which for a few keys is much faster than a map.
-fn entries<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<(&'de str, Input)>, D::Error> {
-    struct Entries;
-    impl<'de> de::Visitor<'de> for Entries {
-        type Value = Vec<(&'de str, Input)>;
-
-        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-            f.write_str("an object of inputs")
-        }
-
-        fn visit_map<A: de::MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-            std::iter::from_fn(|| map.next_entry().transpose()).collect()
-        }
-    }
-    deserializer.deserialize_map(Entries)
 }
 
 pub fn run(args: &Args) -> Result<Exit> {

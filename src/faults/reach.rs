@@ -13,6 +13,8 @@ use crate::vectors::{DEFAULT_SEED, Reach, Recipe, Vector};
 /// The random rounds that are tried, in parts, until a fault has shown [`ENOUGH`] times.
 const PARTS: usize = 8;
 const ENOUGH: usize = 200;
+/// A fault that has not shown in this many is left to the edges. One of the inputs gets an eighth of them.
+const PATIENCE: usize = 1024;
 
 /// Measures the faults of one op, on the default vectors whatever the run's.
 pub struct Gauge<'a> {
@@ -92,24 +94,30 @@ impl<'a> Gauge<'a> {
     /// The reach of a fault, or `None` if nothing shows that it can change a result.
     pub fn reach(&self, fault: &Fault) -> Option<Reach> {
         let (faulty, recipe) = (fault.apply(&self.op.rule), Recipe { random: u64::MAX, ..Recipe::default() });
-        let mut tried: Vec<(&Vector, bool)> =
-            self.edges.iter().map(|vector| (vector, vector.catches(&faulty))).collect();
-        let mut shown = 0;
-        for (number, part) in (0..).zip(&self.ordinary) {
-            for vector in part.get_or_init(|| recipe.part(self.op, number).collect()) {
-                let fails = vector.catches(&faulty);
-                tried.push((vector, fails));
-                shown += usize::from(fails);
-            }
+        let parts = (0..).zip(&self.ordinary);
+        let rounds =
+            parts.flat_map(|(number, part)| part.get_or_init(|| recipe.part(self.op, number).collect()));
+        let patience = if fault.scope == Scope::Inputs { PATIENCE / 8 } else { PATIENCE };
+        let (mut tried, mut shown) = (Vec::new(), 0);
+        for vector in rounds {
+            let fails = vector.catches(&faulty);
+            tried.push((vector, fails));
+            shown += usize::from(fails);
             // More rounds say nothing new of a fault that is common, or so rare that the edges tell more.
-            if shown >= ENOUGH || shown == 0 {
+            if shown >= ENOUGH || shown == 0 && tried.len() >= patience {
                 break;
             }
         }
-        let fails_at_all = tried.iter().any(|(_, fails)| *fails);
-        let measured = reach_of(tried, fault.scope == Scope::Inputs || self.op.rule.source.is_none());
-        let surveyed = self.surveyed.get(&fault.name).filter(|_| shown < ENOUGH && fault.lies_beside_steps());
-        let rarer_than_tried = Reach::share(1.0 / (self.ordinary[0].get().map_or(1, Vec::len) + 1) as f64);
-        surveyed.copied().map(Reach::share).or(measured).or(fails_at_all.then_some(rarer_than_tried))
+        if shown >= ENOUGH {
+            return reach_of(tried, false);
+        }
+        let surveyed = self.surveyed.get(&fault.name).filter(|_| fault.lies_beside_steps());
+        surveyed.copied().map(Reach::share).or_else(|| {
+            let rarer_than_tried = Reach::share(1.0 / tried.len() as f64);
+            tried.extend(self.edges.iter().map(|vector| (vector, vector.catches(&faulty))));
+            let fails_at_all = tried.iter().any(|(_, fails)| *fails);
+            let typed = fault.scope == Scope::Inputs || self.op.rule.source.is_none();
+            reach_of(tried, typed).or(fails_at_all.then_some(rarer_than_tried))
+        })
     }
 }

@@ -1,11 +1,14 @@
 //! Vectors as JSON in pure ASCII, for requests (clause 7.2) and for files.
 
 use std::io::{self, Write};
+use std::marker::PhantomData;
 
-use serde::Serialize;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::ser::{Formatter, Serializer};
 
 use super::Vector;
+use crate::reference::Input;
 use crate::scheme::Op;
 
 /// The flag of a vector whose refusal counts as skipped.
@@ -30,6 +33,25 @@ impl Formatter for Ascii {
 /// Appends `value` as JSON, with all that is not ASCII escaped.
 pub fn write_ascii(out: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
     value.serialize(&mut Serializer::with_formatter(out, Ascii)).expect("our values are all valid JSON");
+}
+
+/// Reads an object of inputs as a list, which for a few keys is much faster than a map.
+pub fn named_inputs<'de, D: Deserializer<'de>, K: Deserialize<'de>>(
+    from: D,
+) -> Result<Vec<(K, Input)>, D::Error> {
+    struct Entries<K>(PhantomData<K>);
+    impl<'de, K: Deserialize<'de>> Visitor<'de> for Entries<K> {
+        type Value = Vec<(K, Input)>;
+
+        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("an object of inputs")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+            std::iter::from_fn(|| map.next_entry().transpose()).collect()
+        }
+    }
+    from.deserialize_map(Entries(PhantomData))
 }
 
 impl Vector {

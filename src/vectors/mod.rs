@@ -14,7 +14,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 pub use family::Family;
-pub use json::write_ascii;
+pub use json::{named_inputs, write_ascii};
 pub use ordinary::{ordinary_inputs, ordinary_value};
 pub use reach::{Reach, grouped};
 pub use read::StoredFile;

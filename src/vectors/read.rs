@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -32,7 +31,8 @@ pub struct StoredFile {
 struct Line {
     #[serde(rename = "id")]
     _id: IgnoredAny,
-    input: IndexMap<String, Input>,
+    #[serde(deserialize_with = "super::named_inputs")]
+    input: Vec<(String, Input)>,
     #[serde(default)]
     forged: Vec<Forgery>,
     expected: Option<Answer>,
@@ -142,7 +142,7 @@ impl Line {
             let known = edges.entry(self.note).or_insert_with(|| edge.clone());
             if *known == edge { known.clone() } else { edge }
         });
-        let input = op.rule.arrange(self.input.into_iter().collect())?;
+        let input = op.rule.arrange(self.input)?;
         // An answer that has been edited would blame a right verifier, or pass a wrong one.
         let vector =
             Vector::new(&op.rule, input, self.forged, edge).ok_or("the rule leaves this round undefined")?;

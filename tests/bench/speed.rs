@@ -122,6 +122,8 @@ fn classpath(sources: &str) -> String {
 
 /// The time of a command, and the peak memory of its own process in MiB, where Linux tells.
 fn measure(command: &mut Command, code: i32) -> (Duration, Option<u64>) {
+    // Writing back the files of one row would slow the next.
+    assert!(Command::new("sync").status().unwrap().success());
     let start = Instant::now();
     let mut child = command.spawn().unwrap();
     let status = format!("/proc/{}/status", child.id());

@@ -23,7 +23,7 @@ use crate::{Greeting, Launch, Limits, Remarks, Reply, Request, StartError, inter
 
 const QUEUED_BATCHES: usize = 4;
 /// The least waiting that is worth another process.
-const WORTH_A_PROCESS: Duration = Duration::from_millis(200);
+const WORTH_A_PROCESS: Duration = Duration::from_millis(800);
 
 /// A verifier that has greeted. Dropping it ends its processes.
 pub struct Session {

@@ -1,9 +1,13 @@
 """A test for each vector, for pytest. Run as a script, it is one plain loop over them."""
 
+import importlib
 import json
 import os
+import sys
 
-from plain import roll
+# The verifier runs its own command line when it sees arguments.
+del sys.argv[1:]
+roll = importlib.import_module("plain").roll
 
 with open(os.environ["VECTORS"]) as file:
     VECTORS = [vector for vector in json.load(file)["vectors"] if "forged" not in vector]
