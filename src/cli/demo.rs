@@ -8,11 +8,7 @@ use crate::report::{Verdict, text};
 /// Each run: what it shows, the faults that its verifier plays, and the verdict that it must come to.
 const RUNS: [(&str, &[&str], Verdict); 2] = [
     ("A right dice verifier", &[], Verdict::Conforms),
-    (
-        "The same verifier with two bugs that a million random rounds would likely miss",
-        &["limit-inclusive", "fallback-is-zero"],
-        Verdict::Diverges,
-    ),
+    ("The same verifier with two rare bugs", &["limit-inclusive", "fallback-is-zero"], Verdict::Diverges),
 ];
 
 pub fn run() -> Result<Exit> {

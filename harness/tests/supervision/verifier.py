@@ -25,9 +25,7 @@ def flush():
 
 def say(line, force=False):
     with LOCK:
-        buffered.extend(
-            line.encode("latin-1") + (b"\r\n" if "windows" in HABITS else b"\n")
-        )
+        buffered.extend(line.encode("latin-1") + (b"\r\n" if "windows" in HABITS else b"\n"))
         if force or not HABITS & {"unflushed", "chunked"}:
             flush()
 
@@ -76,11 +74,7 @@ def answer(request):
         say(json.dumps({"id": request["id"], "result": "x" * int(deed[5:])}))
     elif deed.startswith("say "):
         say(deed[4:].replace("ID", str(request["id"])))
-    elif (
-        deed != "ignore"
-        and not stuck
-        and not ("forgetful" in HABITS and request["id"] % 10 == 0)
-    ):
+    elif deed != "ignore" and not stuck and not ("forgetful" in HABITS and request["id"] % 10 == 0):
         if "slow" in HABITS:
             time.sleep(0.005)
         say(json.dumps({"id": request["id"], "result": 2 * number}))
