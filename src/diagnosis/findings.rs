@@ -1,5 +1,6 @@
 //! From the faults that fit a case, if any, to its findings.
 
+use super::fit::LEAST_EVIDENCE;
 use super::shared::shared;
 use super::suspects::Suspects;
 use crate::check::Observation;
@@ -104,6 +105,9 @@ fn unnamed(suspects: &Suspects<'_>, Failures { kept, unkept }: Failures<'_>) -> 
         Got::Crash(_) => ("The verifier crashes on", Some("7.6")),
         Got::Hang(_) => ("The verifier hangs on", Some("7.6")),
         Got::Unanswered(_) => ("The verifier ignores, and never answers,", Some("7.6")),
+        _ if fairvec_harness::interrupted() || tally.observations.len() < LEAST_EVIDENCE => {
+            ("The run was too short, or was cut short, to name a cause for", None)
+        }
         _ => (
             "No known fault, or pair of faults, predicts the answers to",
             simplest.vector.edge.as_ref().map(|edge| edge.family.clause),

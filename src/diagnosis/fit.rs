@@ -8,7 +8,7 @@ use crate::reference::{Answer, Outcome, Rule, Stop};
 use crate::report::Got;
 
 /// With fewer answers than this, too many faults would fit by chance.
-const LEAST_EVIDENCE: usize = 16;
+pub(super) const LEAST_EVIDENCE: usize = 16;
 
 /// One or two faults, by their places in the catalogue.
 pub(super) type Fit = Vec<usize>;

@@ -157,7 +157,7 @@ fn the_commands_in_a_finding_repeat_it_and_explain_it() {
             .exits(0)
             .says("here they part")
             .says(&format!("result: {}", example["expected"]));
-        shell(&example["repeat"]).exits(1).says("0 passed, 1 diverged");
+        shell(&example["repeat"]).exits(1).says("0 passed, 1 diverged").says("too short");
     }
 }
 

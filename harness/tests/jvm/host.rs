@@ -13,6 +13,7 @@ use serde_json::Value;
 pub static CLASSPATH: LazyLock<String> = LazyLock::new(|| {
     let fixtures = fs::read_dir(root().join("tests/fixtures/jvm")).unwrap();
     let mut sources: Vec<_> = fixtures.map(|entry| entry.unwrap().path()).collect();
+    sources.retain(|path| path.is_file());
     sources.sort();
     let mut build = Command::new(root().join("tests/kotlin-build"));
     let output = build.arg(env!("CARGO_TARGET_TMPDIR")).args(sources).output().unwrap();
