@@ -62,6 +62,11 @@ pub(super) fn conclude(report: &mut Report, jobs: &[Job<'_>], settings: &Setting
             let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
             report.untested.push(format!("no vector with a result was checked on {}{hint}", op.name));
         }
+        for id in job.supply.unknown_ids() {
+            report
+                .untested
+                .push(format!("no vector has the id {id:?}; give the --seed and --random of its run"));
+        }
         // A gate may excuse crashes, but not the vectors that went unasked because of them.
         if tally.unasked > 0 && !fairvec_harness::interrupted() {
             let unasked = counted(tally.unasked, "vector");
@@ -100,6 +105,9 @@ fn notes(job: &Job<'_>) -> Vec<String> {
         notes.push(format!(
             "the formula of {name} both rises and falls, so the edges of its steps went untested"
         ));
+    }
+    if job.supply.is_filtered() {
+        notes.push(format!("the stored vectors of {name} that differ from the fixed inputs went untested"));
     }
     if subject.takes_digest() {
         notes.push(format!("{} is given its digest, so its hashing went untested", job.check.label()));

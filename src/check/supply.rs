@@ -54,6 +54,23 @@ impl<'a> Supply<'a> {
         !self.settings.only.is_empty()
     }
 
+    /// The ids of its op that were asked for, but that no vector has.
+    pub fn unknown_ids(&self) -> Vec<&str> {
+        let op = &self.subject.op;
+        let wanted = self.settings.only.iter().map(String::as_str);
+        let mut wanted: Vec<&str> = wanted.filter(|id| Vector::op_of(id) == Some(&op.name)).collect();
+        if !wanted.is_empty() {
+            self.vectors().for_each(|vector| wanted.retain(|id| *id != vector.id(op)));
+        }
+        wanted
+    }
+
+    /// Whether stored vectors are left out because an input is fixed.
+    pub fn is_filtered(&self) -> bool {
+        self.settings.stored.is_some()
+            && self.subject.op.rule.params.iter().any(|param| param.pinned.is_some())
+    }
+
     /// The vectors, the same each time.
     pub fn vectors(&self) -> impl Iterator<Item = Vector> + Send + '_ {
         let (op, only) = (&self.subject.op, &self.settings.only);

@@ -132,3 +132,17 @@ fn a_bad_file_gets_its_name_the_line_and_the_cause() {
     let empty = r#"{"format":1,"op":"dice-sha512/roll","vectors":[]}"#;
     run_stored(project.write(FILE, empty)).exits(3);
 }
+
+#[test]
+fn an_unknown_id_beside_a_known_one_is_no_pass() {
+    let (project, unknown) = (generated(&[]), format!("{ROLL}/0000000000000000"));
+    let known = vectors(&project)[0]["id"].as_str().unwrap().to_owned();
+    project.played(ROLL, &[], &["--vector", &known]).exits(0);
+    project.played(ROLL, &[], &["--vector", &known, "--vector", &unknown]).exits(3).says(&unknown);
+}
+
+#[test]
+fn a_run_says_that_a_fixed_input_leaves_stored_vectors_out() {
+    let ran = generated(&[]).played(ROLL, &[], &["--vectors", FILE, "--set", "nonce=0"]);
+    ran.exits(0).says("differ from the fixed inputs went untested");
+}
