@@ -1,7 +1,7 @@
 //! Each step of one round, for a person to follow.
 
 use crate::output::{shortened, visible};
-use crate::reference::expr::{Arithmetic, Expr, Unary, Vars};
+use crate::reference::expr::{Arithmetic, Expr, Vars};
 use crate::reference::{Digest, Forgery, Hash, Input, Outcome, Rule, Spot, Stop, Watch};
 
 /// The steps of a round, and how it ends.
@@ -72,10 +72,7 @@ impl Watch for Recorder<'_> {
 
     fn mapped(&mut self, vars: &Vars<'_>, outcome: &Outcome) {
         let Some(map) = &self.0.map else { return };
-        let unrounded = map.expr.parts().into_iter().find_map(|part| match part {
-            Expr::Unary(Unary::Round(_), operand) => Some(&**operand),
-            _ => None,
-        });
+        let unrounded = map.expr.unrounded();
         let value = |arithmetic| {
             unrounded
                 .unwrap_or(&map.expr)

@@ -14,7 +14,7 @@ use super::walk::{STRETCHES, Step, Walk};
 use crate::faults::Fault;
 use crate::random::Dice;
 use crate::reference::Rule;
-use crate::reference::expr::{Arithmetic, Expr, Unary};
+use crate::reference::expr::Arithmetic;
 
 /// A fault that shows this often in a stretch has shown enough, and the rest of the stretch is estimated.
 const ENOUGH: usize = 128;
@@ -147,10 +147,7 @@ pub(super) fn spread<T: Clone>(items: &[T], len: usize) -> Vec<T> {
 }
 
 fn exact_words(stairs: &Stairs<'_>, steps: &BTreeSet<u64>) -> Vec<u64> {
-    let rounded = stairs.rule.map.iter().flat_map(|map| map.expr.parts()).find_map(|part| match part {
-        Expr::Unary(Unary::Round(_), operand) => Some(operand),
-        _ => None,
-    });
+    let rounded = stairs.rule.map.as_ref().and_then(|map| map.expr.unrounded());
     let is_whole = |word: &u64| {
         rounded
             .and_then(|value| value.eval(Arithmetic::Exact, &stairs.site.vars((*word).into()))?.whole())

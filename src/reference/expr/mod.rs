@@ -159,6 +159,14 @@ impl Expr {
         self.has(|part| *part == Self::Word)
     }
 
+    /// What its outermost rounding is applied to, if it has one.
+    pub fn unrounded(&self) -> Option<&Self> {
+        self.parts().into_iter().find_map(|part| match part {
+            Self::Unary(Unary::Round(_), operand) => Some(&**operand),
+            _ => None,
+        })
+    }
+
     /// A copy in which the outermost parts that `replace` has an answer for are replaced.
     pub fn rewrite(&self, replace: &mut dyn FnMut(&Self) -> Option<Self>) -> Self {
         replace(self).unwrap_or_else(|| match self {
