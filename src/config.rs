@@ -167,9 +167,6 @@ fn check(node: &Node, dir: &Path, library: &Library) -> Checked<Check> {
         command: command(node)?,
         dir: dir.to_owned(),
     };
-    if !check.speaks_protocol(library) {
-        node.need("op")?;
-    }
     require_usable(&check, library).or_else(|error| node.fail(format!("{error:#}")))?;
     Ok(check)
 }

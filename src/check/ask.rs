@@ -1,17 +1,21 @@
 //! Puts the vectors of some ops to one verifier: the real seeds first, and then, where forging takes, the
 //! rest.
 
-use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock};
 
 use fairvec_harness::{Reply, StartError};
 use sha2::{Digest, Sha256};
 
+use super::judge::{Judgement, judge};
+use super::reaim::Rehashed;
+use super::recheck::Unsteady;
 use super::supply::Supply;
-use super::tally::{Judgement, Tally, judge};
+use super::tally::Tally;
 use super::{Progress, Settings, lock};
 use crate::edges::probes;
+use crate::report::Gap;
 use crate::vectors::{Vector, write_ascii};
 use crate::verifier::{Check, Link, Subject};
 
@@ -21,6 +25,10 @@ pub(super) struct Job<'a> {
     pub subject: &'a Subject,
     pub supply: Supply<'a>,
     pub tally: Mutex<Tally>,
+    /// How its answers change from call to call, if they do.
+    pub unsteady: OnceLock<Unsteady>,
+    /// How the verifier hashes, if that is known to be wrong.
+    rehashed: OnceLock<Rehashed<'a>>,
     /// How many of its vectors are forged.
     forged: AtomicUsize,
     probes_sent: AtomicUsize,
@@ -38,37 +46,54 @@ enum Purpose {
 impl<'a> Job<'a> {
     pub fn new(check: &'a Check, subject: &'a Subject, settings: &'a Settings) -> Self {
         let supply = Supply::new(subject, settings, check.is_command_line(&settings.library));
-        let (tally, forged, probes_sent, probes_taken) = Default::default();
-        Self { check, subject, supply, tally, forged, probes_sent, probes_taken }
+        let (tally, unsteady, rehashed, forged, probes_sent, probes_taken) = Default::default();
+        Self { check, subject, supply, tally, unsteady, rehashed, forged, probes_sent, probes_taken }
     }
 
-    /// Its vectors with real seeds. All its vectors are counted and added to `digest` on the way.
+    /// Whether its edge vectors were made anew for the way in which the verifier hashes.
+    pub fn is_reaimed(&self) -> bool {
+        self.rehashed.get().is_some()
+    }
+
+    fn skip(&self, vector: Vector, gap: Gap, why: &str) {
+        lock(&self.tally).record(vector, Judgement::Unasked(gap, why.to_owned()));
+    }
+
+    /// The vectors with real seeds that are to be asked. All are counted and added to `digest` on the way.
     fn real(&self, digest: &Mutex<Sha256>) -> impl Iterator<Item = Vector> + Send {
-        let mut line = Vec::new();
-        self.supply.vectors().filter(move |vector| {
+        let (mut line, mut why_not) = (Vec::new(), self.supply.sieve());
+        self.supply.vectors().filter_map(move |vector| {
             line.clear();
             vector.write_request(&self.subject.op, &mut line);
             write_ascii(&mut line, &vector.expected);
             lock(digest).update(&line);
-            if !vector.forged.is_empty() {
-                self.forged.fetch_add(1, Relaxed);
+            match why_not(&vector) {
+                Some((gap, why)) => self.skip(vector, gap, why),
+                None if vector.forged.is_empty() => return Some(vector),
+                None => _ = self.forged.fetch_add(1, Relaxed),
             }
-            vector.forged.is_empty()
+            None
         })
     }
 
     /// Its forged vectors, once [`Job::real`] has counted them.
     fn forged(&self) -> impl Iterator<Item = Vector> + Send {
-        self.supply.vectors().filter(|vector| !vector.forged.is_empty()).take(self.forged.load(Relaxed))
+        let is_wanted = |it: &Vector| !it.forged.is_empty() && self.subject.op.rule.keeps_pins(&it.input);
+        self.supply.vectors().filter(is_wanted).take(self.forged.load(Relaxed))
+    }
+
+    /// A vector that was not made by the supply, as it is to be asked.
+    fn prepared(&self, mut vector: Vector) -> Vector {
+        vector.expected.iter_mut().for_each(|right| self.subject.reading.order(right));
+        match self.rehashed.get() {
+            Some(rehashed) if !vector.forged.is_empty() => rehashed.aim(vector),
+            _ => vector,
+        }
     }
 
     /// Its probes, if it has forged vectors.
     fn probes(&self) -> Vec<Vector> {
-        let mut probes = if self.forged.load(Relaxed) > 0 { probes(&self.subject.op) } else { Vec::new() };
-        probes
-            .iter_mut()
-            .flat_map(|probe| &mut probe.expected)
-            .for_each(|right| self.subject.reading.order(right));
+        let probes = if self.forged.load(Relaxed) > 0 { probes(&self.subject.op) } else { Vec::new() };
         self.probes_sent.store(probes.len(), Relaxed);
         probes
     }
@@ -77,17 +102,19 @@ impl<'a> Job<'a> {
     fn unforgeable(&self, link: &Link) -> Option<&'static str> {
         let (sent, taken) = (self.probes_sent.load(Relaxed), self.probes_taken.load(Relaxed));
         // A verifier that is wrong on real seeds is wrong on some probes too, and fails either way.
-        let counts = lock(&self.tally).counts();
-        let (is_faulty, is_lost) =
-            (counts.diverged > 0 || self.supply.is_repeat(), counts.diverged > counts.passed);
+        let tally = lock(&self.tally);
+        let is_faulty = tally.failures.count > 0 || self.supply.is_repeat();
         match link.greeting() {
             None => Some("forged digests cannot reach a command line"),
             Some(greeting) if !greeting.forged => {
                 Some("the verifier does not take forged digests (clause 7.5)")
             }
-            Some(_) if sent > 0 && (taken == sent || is_faulty && taken * 3 >= sent) => None,
+            // With no probe, no forged digest changes an answer, so it does not matter whether one takes.
+            Some(_) if taken == sent || is_faulty && taken * 3 >= sent => None,
             Some(_) if fairvec_harness::interrupted() => Some("the run was interrupted"),
-            Some(_) if is_lost => Some("with so many wrong answers, no probe can show that forging takes"),
+            Some(_) if tally.is_mostly_wrong() || tally.values_passed == 0 => {
+                Some("with so few right answers, no probe can show that forging takes")
+            }
             Some(_) => Some("a probe showed that forged digests do not take in this verifier (clause 7.5)"),
         }
     }
@@ -118,24 +145,37 @@ pub(super) fn ask_all(
         };
         move |vector| (budget, jobs[at].subject, (purpose, vector))
     };
+    let prepared = |at: usize| move |vector| jobs[at].prepared(vector);
 
-    let forges = link.greeting().is_some_and(|greeting| greeting.forged);
-    let real = (0..jobs.len()).flat_map(|at| jobs[at].real(digest).map(question(Purpose::Vector(at))));
-    let probed = (0..jobs.len()).filter(|_| forges);
-    let probes = probed.flat_map(|at| jobs[at].probes().into_iter().map(question(Purpose::Probe(at))));
-    link.ask(real.chain(probes), &on_reply)?;
-
-    let mut forgeable = Vec::new();
-    for (at, job) in jobs.iter().enumerate() {
-        match job.unforgeable(link) {
-            Some(why) => job
-                .forged()
-                .for_each(|vector| on_reply((Purpose::Vector(at), vector), Reply::Skip(why.into()))),
-            None => forgeable.push(at),
+    link.ask(
+        (0..jobs.len()).flat_map(|at| jobs[at].real(digest).map(question(Purpose::Vector(at)))),
+        &on_reply,
+    )?;
+    for job in jobs.iter().filter(|job| !job.supply.is_repeat()) {
+        let mut tally = lock(&job.tally);
+        tally.withdraw_allowed_refusals();
+        if let Some(rehashed) = Rehashed::find(&job.subject.op, &tally) {
+            job.rehashed.get_or_init(|| rehashed);
         }
     }
-    link.ask(
-        forgeable.into_iter().flat_map(|at| jobs[at].forged().map(question(Purpose::Vector(at)))),
-        &on_reply,
-    )
+    if link.greeting().is_some_and(|greeting| greeting.forged) {
+        let probes =
+            |at: usize| jobs[at].probes().into_iter().map(prepared(at)).map(question(Purpose::Probe(at)));
+        link.ask((0..jobs.len()).flat_map(probes), &on_reply)?;
+    }
+
+    let mut rest: Vec<(usize, Box<dyn Iterator<Item = Vector> + Send>)> = Vec::new();
+    for (at, job) in jobs.iter().enumerate() {
+        match job.unforgeable(link) {
+            Some(why) => {
+                job.forged().for_each(|vector| job.skip(vector, Gap::Unforged, why));
+                rest.push((at, Box::new(job.rehashed.get().into_iter().flat_map(Rehashed::real_seeds))));
+            }
+            None => rest.push((at, Box::new(job.forged()))),
+        }
+    }
+    let rest = rest
+        .into_iter()
+        .flat_map(|(at, vectors)| vectors.map(prepared(at)).map(question(Purpose::Vector(at))));
+    link.ask(rest, &on_reply)
 }

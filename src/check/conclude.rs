@@ -4,11 +4,10 @@ use fairvec_harness::StartError;
 use regex::Regex;
 
 use super::ask::Job;
-use super::{Settings, Tally, lock};
+use super::{Settings, Tally, gaps, lock};
 use crate::diagnosis::{self, Case};
-use crate::edges;
-use crate::output::counted;
-use crate::report::{Got, OpResult, Report};
+use crate::report::{Gap, Got, OpResult, Report};
+use crate::scheme::Op;
 use crate::trial;
 
 /// What shells, Node, Python and the JVM say when a program's own code is missing or does not load.
@@ -41,6 +40,8 @@ pub(super) fn conclude(report: &mut Report, jobs: &[Job<'_>], settings: &Setting
         tally: &tallies[at],
         replay: &replays[at],
         library: &settings.library,
+        unsteady: jobs[at].unsteady.get().copied(),
+        is_reaimed: jobs[at].is_reaimed(),
     };
     let cases: Vec<Case> = (0..jobs.len()).map(case).collect();
     let mut findings = diagnosis::diagnose(&cases);
@@ -67,15 +68,9 @@ pub(super) fn conclude(report: &mut Report, jobs: &[Job<'_>], settings: &Setting
                 .untested
                 .push(format!("no vector has the id {id:?}; give the --seed and --random of its run"));
         }
-        // A gate may excuse crashes, but not the vectors that went unasked because of them.
-        if tally.unasked > 0 && !fairvec_harness::interrupted() {
-            let unasked = counted(tally.unasked, "vector");
-            report.untested.push(format!(
-                "{unasked} of {} went unasked, since the verifier kept breaking down",
-                op.name
-            ));
-        }
-        report.notes.extend(notes(job));
+        report.unasked.extend(gaps::unasked(job, tally));
+        report.undefined.extend(job.supply.undefined().iter().map(|edges| format!("{}: {edges}", op.name)));
+        report.notes.extend(notes(&job.subject.op));
         report.ops.push(OpResult::new(&op.name, &label, tally));
     }
     report.findings.append(&mut findings);
@@ -86,39 +81,22 @@ fn may_have_another_shape(job: &Job<'_>, tally: &Tally, settings: &Settings) -> 
     // A trial would wait out each hang again.
     let hangs = tally.observations.iter().any(|seen| matches!(seen.wrong, Some(Got::Hang(_))));
     let is_lost = tally.counts().diverged * 2 >= tally.values_passed && !job.supply.is_repeat();
-    is_lost && !hangs && !job.check.speaks_protocol(&settings.library) && !fairvec_harness::interrupted()
+    let was_reached = tally.skips.keys().all(|(gap, _)| *gap != Gap::Lost);
+    is_lost
+        && !hangs
+        && was_reached
+        && job.unsteady.get().is_none()
+        && !job.check.speaks_protocol(&settings.library)
+        && !fairvec_harness::interrupted()
 }
 
-/// What a pass on this job does not show.
-fn notes(job: &Job<'_>) -> Vec<String> {
-    let (subject, name) = (job.subject, &job.subject.op.name);
-    let mut notes = Vec::new();
-    if let Some(left_out) = job.supply.left_out() {
-        notes.push(format!(
-            "a process for each vector is slow, so {name} got a small set that covers each family; \
-             --all adds {} and the ordinary rounds",
-            counted(left_out, "edge vector")
-        ));
-    }
-    notes.extend(subject.op.note.iter().map(|note| format!("{name}: {note}")));
-    if edges::has_unaimed_steps(&subject.op) {
-        notes.push(format!(
-            "the formula of {name} both rises and falls, so the edges of its steps went untested"
-        ));
-    }
-    if job.supply.is_filtered() {
-        notes.push(format!("the stored vectors of {name} that differ from the fixed inputs went untested"));
-    }
-    if subject.takes_digest() {
-        notes.push(format!("{} is given its digest, so its hashing went untested", job.check.label()));
-    }
-    if subject.reading.sorted {
-        notes.push(format!("the order of the lists of {name} went untested"));
-    }
-    if subject.op.scheme.is_some() && subject.op.rounds == 0 {
-        notes.push(format!(
+/// What a user of an op should know of its rule.
+fn notes(op: &Op) -> impl Iterator<Item = String> {
+    let (name, is_unproven) = (&op.name, op.scheme.is_some() && op.rounds == 0);
+    let unproven = is_unproven.then(|| {
+        format!(
             "the scheme lists no real rounds for {name}, so nothing shows that the scheme itself is right"
-        ));
-    }
-    notes
+        )
+    });
+    op.note.iter().map(move |note| format!("{name}: {note}")).chain(unproven)
 }

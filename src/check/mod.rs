@@ -2,21 +2,27 @@
 
 mod ask;
 mod conclude;
+mod gaps;
+mod judge;
+mod reaim;
+mod recheck;
 mod settings;
 mod supply;
 mod tally;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result, ensure};
-use fairvec_harness::{Remarks, StartError};
+use anyhow::{Context, Result};
+use fairvec_harness::{Limits, Remarks, StartError};
 use sha2::{Digest, Sha256};
 
 use ask::Job;
-pub use settings::Settings;
-pub use tally::{Fingerprint, Judgement, Observation, Tally, judge};
+pub use judge::{Judgement, judge};
+pub use recheck::Unsteady;
+pub use settings::{Extent, Settings};
+pub use tally::{Fingerprint, Observation, Tally};
 
-use crate::report::{Finding, Report};
+use crate::report::{Finding, Report, Unasked};
 use crate::scheme::{Op, Pattern};
 use crate::verifier::{Check, Link, Subject};
 
@@ -34,8 +40,10 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// report.
 pub fn run(checks: &[Check], settings: &Settings, progress: Progress<'_>) -> Result<Report> {
     let seed = settings.stored.is_none().then(|| settings.recipe.seed.clone());
-    let mut run = Run { settings, progress, report: Report::new(seed), digest: Mutex::default() };
-    for group in groups(checks, settings)?.into_iter().take_while(|_| !fairvec_harness::interrupted()) {
+    let mut run = Run { settings, progress, report: Report::new(seed), digest: Sha256::new() };
+    let (checks, unassigned): (Vec<&Check>, _) =
+        checks.iter().partition(|check| !check.ops.is_empty() || check.speaks_protocol(&settings.library));
+    for group in groups(&checks, settings)?.into_iter().take_while(|_| !fairvec_harness::interrupted()) {
         let label = group[0].0.label();
         if let Err(error) = run.verifier(group) {
             run.report.untested.push(format!("{label}: {}", error.downcast::<StartError>()?));
@@ -46,22 +54,26 @@ pub fn run(checks: &[Check], settings: &Settings, progress: Progress<'_>) -> Res
     }
     let all_started = run.report.untested.is_empty();
     run.demand(&settings.narrow, None, all_started);
-    for check in checks.iter().filter(|_| settings.narrow.is_empty()) {
+    for check in checks {
         run.demand(&Pattern::all(&check.ops)?, Some(check), all_started);
     }
-    run.report.vectors = hex::encode(lock(&run.digest).clone().finalize());
+    for check in unassigned {
+        let what =
+            format!("{} is in the config with no `op`: name its op, or delete its check", check.label());
+        if settings.narrow.is_empty() { &mut run.report.untested } else { &mut run.report.notes }.push(what);
+    }
+    // With a verifier on the command line, its ops are the patterns that narrow the run.
+    run.report.untested.dedup();
+    run.report.list_serious_gaps();
+    run.report.vectors = hex::encode(run.digest.finalize());
     Ok(run.report)
 }
 
 /// Each op that each check may be asked, grouped by the process that would answer.
-fn groups<'a>(checks: &'a [Check], settings: &Settings) -> Result<Vec<Group<'a>>> {
+fn groups<'a>(checks: &[&'a Check], settings: &Settings) -> Result<Vec<Group<'a>>> {
     let (library, mut groups) = (&settings.library, Vec::<Group>::new());
-    for check in checks {
+    for &check in checks {
         check.validate(library)?;
-        ensure!(
-            !check.ops.is_empty() || !settings.narrow.is_empty() || check.speaks_protocol(library),
-            "say with --op which op this is (`fairvec list` shows them), or let `fairvec init` find out"
-        );
         let own = Pattern::all(&check.ops)?;
         let is_chosen =
             |op: &&Op| Pattern::chooses(&own, &op.name) && Pattern::chooses(&settings.narrow, &op.name);
@@ -83,7 +95,7 @@ struct Run<'a> {
     settings: &'a Settings,
     progress: Progress<'a>,
     report: Report,
-    digest: Mutex<Sha256>,
+    digest: Sha256,
 }
 
 impl Run<'_> {
@@ -92,50 +104,77 @@ impl Run<'_> {
         let (settings, first) = (self.settings, group[0].0);
         let names: Vec<String> =
             group.iter().filter_map(|(check, _)| Some(check.function()?.name.to_owned())).collect();
-        let mut link =
-            Link::open(first, &names, first.is_command_line(&settings.library), settings.limits(first))?;
+        let limits = settings.limits(first);
+        let open = |limits| Link::open(first, &names, first.is_command_line(&settings.library), limits);
+        let link = open(limits)?;
         if let Some(offered) = link.greeting().map(|greeting| &greeting.ops) {
             match names.iter().find(|name| !offered.contains(name)) {
                 Some(missing) => return Err(link.lacks(missing).into()),
-                None if names.is_empty() => self.keep_offered(&mut group, offered),
+                None if names.is_empty() => self.keep_offered(&mut group, offered)?,
                 None => {}
             }
         }
-        self.leave_out(&mut group, Some("no stored vectors"), |op| !settings.has_vectors(op));
+        self.leave_out(&mut group, Some("the vector files have none for it"), |op| !settings.has_vectors(op));
 
+        if !self.check(&group, link, limits)? {
+            let why =
+                "answered otherwise when several of it ran at once, so it was run one at a time (--jobs 1)";
+            self.report.notes.push(format!("{} {why}", first.label()));
+            let limits = Limits { jobs: 1, ..limits };
+            self.check(&group, open(limits)?, limits)?;
+        }
+        Ok(())
+    }
+
+    /// Asks a group and reports on it. If its processes disturbed each other, this reports nothing and is false.
+    fn check(&mut self, group: &Group<'_>, mut link: Link, limits: Limits) -> Result<bool> {
         let jobs: Vec<Job> =
-            group.iter().map(|(check, subject)| Job::new(check, subject, settings)).collect();
-        let asked = ask::ask_all(&mut link, &jobs, &self.digest, self.progress);
+            group.iter().map(|(check, subject)| Job::new(check, subject, self.settings)).collect();
+        let digest = Mutex::new(self.digest.clone());
+        let asked = ask::ask_all(&mut link, &jobs, &digest, self.progress);
         if let Some(error) = jobs.iter().find_map(|job| lock(&job.supply.error).take()) {
             return Err(error);
         }
         if let Some(error) = jobs.iter().find_map(conclude::never_loaded) {
             return Err(error.into());
         }
-        self.add_remarks(link.close(), &jobs);
-        conclude::conclude(&mut self.report, &jobs, settings);
-        Ok(asked?)
+        let (has_overlapped, remarks) = (link.has_overlapped(), link.close());
+        for (at, seen) in recheck::changed(&jobs, limits, has_overlapped) {
+            if has_overlapped {
+                return Ok(false);
+            }
+            recheck::explain(&jobs[at], &seen, limits).inspect(|&how| _ = jobs[at].unsteady.set(how));
+        }
+        self.digest = lock(&digest).clone();
+        self.add_remarks(remarks, &jobs);
+        conclude::conclude(&mut self.report, &jobs, self.settings);
+        Ok(asked.map(|()| true)?)
     }
 
     /// Keeps the ops that a greeting offers.
-    fn keep_offered(&mut self, group: &mut Group<'_>, offered: &[String]) {
+    fn keep_offered(&mut self, group: &mut Group<'_>, offered: &[String]) -> Result<()> {
         let library = &self.settings.library;
         for unknown in offered.iter().filter(|name| library.get(name).is_none()).take(10) {
             self.report
                 .untested
                 .push(format!("the greeting names an unknown op: {}", library.unknown(unknown)));
         }
-        let were_chosen = !group[0].0.ops.is_empty() || !self.settings.narrow.is_empty();
-        self.leave_out(group, were_chosen.then_some("not offered"), |op| !offered.contains(&op.name));
+        let check = group[0].0;
+        if self.settings.narrow.is_empty() {
+            let ops = group.iter().map(|(_, subject)| &subject.op);
+            check.require_pins_used(ops.filter(|op| offered.contains(&op.name)))?;
+        }
+        let were_chosen = !check.ops.is_empty() || !self.settings.narrow.is_empty();
+        let why = were_chosen.then_some("all of it, since the verifier does not offer it");
+        self.leave_out(group, why, |op| !offered.contains(&op.name));
+        Ok(())
     }
 
-    /// Takes some ops out of a group, with a note if there is a reason to give.
+    /// Takes some ops out of a group. They count as unasked if there is a reason to give.
     fn leave_out(&mut self, group: &mut Group<'_>, why: Option<&str>, is_out: impl Fn(&Op) -> bool) {
-        let out = group.extract_if(.., |(_, subject)| is_out(&subject.op));
-        let names = out.map(|(_, subject)| subject.op.name).collect::<Vec<_>>().join(", ");
-        self.report
-            .notes
-            .extend(why.filter(|_| !names.is_empty()).map(|why| format!("{why}, so not tested: {names}")));
+        for (check, subject) in group.extract_if(.., |(_, subject)| is_out(&subject.op)) {
+            self.report.unasked.extend(why.map(|why| Unasked::chosen(&subject.op.name, &check.label(), why)));
+        }
     }
 
     fn add_remarks(&mut self, remarks: Remarks, jobs: &[Job<'_>]) {
@@ -159,9 +198,13 @@ impl Run<'_> {
         for pattern in patterns {
             let mut results =
                 self.report.ops.iter().filter(|op| label.iter().all(|label| *label == op.verifier));
-            if !library.ops().iter().any(|op| pattern.matches(&op.name)) {
+            let mut matching = library.ops().iter().filter(|op| pattern.matches(&op.name)).peekable();
+            if matching.peek().is_none() {
                 self.report.untested.push(library.unknown(&pattern.text));
-            } else if all_started && !results.any(|op| pattern.matches(&op.op)) {
+            } else if all_started
+                && matching.any(|op| Pattern::chooses(&self.settings.narrow, &op.name))
+                && !results.any(|op| pattern.matches(&op.op))
+            {
                 let lacks =
                     if self.settings.stored.is_some() { "both offered and stored" } else { "offered" };
                 self.report.untested.push(format!("no op that matches {:?} is {lacks}", pattern.text));

@@ -8,6 +8,17 @@ use crate::scheme::{Library, Op, Pattern};
 use crate::vectors::{Recipe, StoredFile};
 use crate::verifier::Check;
 
+/// How much is asked of a command line, for which each vector costs a process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// The edge vectors for as long as they are quick, and a few ordinary ones.
+    Quick,
+    /// All the edge vectors, as a baseline needs the same ones on every machine, and a few ordinary ones.
+    EveryEdge,
+    /// All.
+    Everything,
+}
+
 /// What a run does with each verifier.
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -23,8 +34,8 @@ pub struct Settings {
     pub only: Vec<String>,
     /// Patterns that narrow the ops of every check.
     pub narrow: Vec<Pattern>,
-    /// Whether a command line gets every vector with real seeds, and not a small set.
-    pub all: bool,
+    /// How much is asked of a command line.
+    pub extent: Extent,
     /// The longest silence, if not the default.
     pub timeout: Option<Duration>,
     /// How many processes of a verifier may run, if not the default.
@@ -42,7 +53,7 @@ impl Settings {
             stored: None,
             only,
             narrow,
-            all: false,
+            extent: Extent::Quick,
             timeout: None,
             jobs: None,
         }

@@ -1,57 +1,54 @@
 //! Where the vectors of a run come from, and which of them are asked.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::sync::{Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
+use super::settings::Extent;
 use super::{Settings, lock};
+use crate::edges::{self, Edges};
 use crate::faults;
 use crate::mine::is_in_table;
-use crate::vectors::{Recipe, Vector};
+use crate::report::Gap;
+use crate::vectors::{StoredFile, Vector};
 use crate::verifier::Subject;
 
-/// A process for each vector is slow, so a command line gets about this many edge vectors of an op.
-const SMALL_EDGES: usize = 130;
-/// And this many ordinary ones, unless the user says how many.
+/// How long a command line is asked an op's edge vectors beyond the small set.
+const EDGE_TIME: Duration = Duration::from_secs(10);
+/// How many ordinary vectors a command line gets, unless the user says how many.
 const SMALL_RANDOM: u64 = 20;
+
+const SLOW_EDGES: &str = "a process for each vector is slow, so some edges got fewer vectors; --all asks all";
+const SLOW_ROUNDS: &str = "a process for each vector is slow, so these ordinary rounds, which aim at no edge, \
+    were left out; --all asks all";
+const PINNED: &str = "the stored vectors differ from the inputs that are fixed";
 
 /// The vectors of one op.
 pub(super) struct Supply<'a> {
     subject: &'a Subject,
     settings: &'a Settings,
-    recipe: Recipe,
     pub is_command_line: bool,
-    is_small: bool,
-    /// The edge vectors, and how many of them the small set leaves out.
+    /// The edge vectors, and how many of them, from the first, are asked however long that takes.
     edges: OnceLock<(Vec<Vector>, usize)>,
+    undefined: OnceLock<Vec<String>>,
     /// What was wrong with a stored file.
     pub error: Mutex<Option<anyhow::Error>>,
 }
 
 impl<'a> Supply<'a> {
     pub fn new(subject: &'a Subject, settings: &'a Settings, is_command_line: bool) -> Self {
-        let is_small = is_command_line && !settings.all && settings.only.is_empty();
-        let random =
-            if is_small && !settings.is_random_given { SMALL_RANDOM } else { settings.recipe.random };
-        let recipe = Recipe { random, ..settings.recipe.clone() };
-        Self {
-            subject,
-            settings,
-            recipe,
-            is_command_line,
-            is_small,
-            edges: OnceLock::new(),
-            error: Mutex::new(None),
-        }
-    }
-
-    /// How many edge vectors with real seeds were left out to keep the set small.
-    pub fn left_out(&self) -> Option<usize> {
-        self.edges.get().filter(|_| self.is_small).map(|(_, left_out)| *left_out)
+        let (edges, undefined, error) = Default::default();
+        Self { subject, settings, is_command_line, edges, undefined, error }
     }
 
     /// Whether only some vectors are asked, by their ids, to repeat a failure.
     pub fn is_repeat(&self) -> bool {
         !self.settings.only.is_empty()
+    }
+
+    fn extent(&self) -> Extent {
+        let is_small = self.is_command_line && !self.is_repeat() && self.settings.stored.is_none();
+        if is_small { self.settings.extent } else { Extent::Everything }
     }
 
     /// The ids of its op that were asked for, but that no vector has.
@@ -65,26 +62,29 @@ impl<'a> Supply<'a> {
         wanted
     }
 
-    /// Whether stored vectors are left out because an input is fixed.
-    pub fn is_filtered(&self) -> bool {
-        self.settings.stored.is_some()
-            && self.subject.op.rule.params.iter().any(|param| param.pinned.is_some())
+    /// The stored files of its op.
+    pub fn files(&self) -> impl Iterator<Item = &'a StoredFile> + Send + use<'a> {
+        let name = &self.subject.op.name;
+        self.settings.stored.iter().flatten().filter(move |file| file.op == *name)
+    }
+
+    /// The edges on which the rule gives no result, and which so have no vector.
+    pub fn undefined(&self) -> &[String] {
+        if self.undefined.get().is_none() {
+            self.make_edges();
+        }
+        self.undefined.get().map_or(&[], Vec::as_slice)
     }
 
     /// The vectors, the same each time.
     pub fn vectors(&self) -> impl Iterator<Item = Vector> + Send + '_ {
         let (op, only) = (&self.subject.op, &self.settings.only);
-        let all: Box<dyn Iterator<Item = Vector> + Send> = match &self.settings.stored {
-            Some(files) => {
-                let keep_error = |error| _ = lock(&self.error).get_or_insert(error);
-                let files = files.iter().filter(|file| file.op == op.name);
-                let read = files.filter_map(move |file| file.vectors(op).map_err(keep_error).ok()).flatten();
-                Box::new(
-                    read.map_while(move |vector| vector.map_err(keep_error).ok())
-                        .filter(|v| op.rule.keeps_pins(&v.input)),
-                )
-            }
-            None => Box::new(self.edges().into_iter().chain(self.recipe.ordinary(op))),
+        let all: Box<dyn Iterator<Item = Vector> + Send> = if self.settings.stored.is_some() {
+            let keep_error = |error| _ = lock(&self.error).get_or_insert(error);
+            let read = self.files().filter_map(move |file| file.vectors(op).map_err(keep_error).ok());
+            Box::new(read.flatten().map_while(move |vector| vector.map_err(keep_error).ok()))
+        } else {
+            Box::new(self.edges().into_iter().chain(self.settings.recipe.ordinary(op)))
         };
         let chosen = all.filter(move |vector| only.is_empty() || only.contains(&vector.id(op)));
         chosen.take(if only.is_empty() { usize::MAX } else { only.len() }).map(|mut vector| {
@@ -93,50 +93,63 @@ impl<'a> Supply<'a> {
         })
     }
 
-    /// Those of all the ops would take tens of megabytes, so they are kept only where they are slow to make.
+    /// A function that is given each of [`Supply::vectors`] in turn, and says why one is not to be asked.
+    pub fn sieve(&self) -> impl FnMut(&Vector) -> Option<(Gap, &'static str)> + Send + '_ {
+        let (extent, mut started, mut edges, mut ordinary) = (self.extent(), None, 0, 0);
+        move |vector| {
+            if !self.subject.op.rule.keeps_pins(&vector.input) {
+                return Some((Gap::Chosen, PINNED));
+            }
+            if vector.edge.is_none() {
+                ordinary += 1;
+                let is_few = extent != Extent::Everything && !self.settings.is_random_given;
+                return (is_few && ordinary > SMALL_RANDOM).then_some((Gap::LeftOut, SLOW_ROUNDS));
+            }
+            edges += 1;
+            let is_late = extent == Extent::Quick
+                && started.get_or_insert_with(Instant::now).elapsed() > EDGE_TIME
+                && self.edges.get().is_some_and(|(_, small)| edges > *small);
+            is_late.then_some((Gap::LeftOut, SLOW_EDGES))
+        }
+    }
+
+    /// The edge vectors. They are cached only when they are slow to make, to save memory.
     fn edges(&self) -> Vec<Vector> {
-        match self.is_small || !is_in_table(&self.subject.op) {
+        match self.extent() == Extent::Quick || !is_in_table(&self.subject.op) {
             true => self.edges.get_or_init(|| self.make_edges()).0.clone(),
             false => self.make_edges().0,
         }
     }
 
     fn make_edges(&self) -> (Vec<Vector>, usize) {
-        let edges = self.recipe.edges(&self.subject.op);
-        if !self.is_small {
-            return (edges, 0);
+        let recipe = &self.settings.recipe;
+        let Edges { vectors, undefined } = edges::vectors(&self.subject.op, &recipe.seed, &recipe.finds);
+        self.undefined.get_or_init(|| undefined);
+        if self.extent() != Extent::Quick {
+            return (vectors, usize::MAX);
         }
-        // Vectors that cannot be sent stay in, so that they are counted as skipped.
-        let (sendable, mut kept): (Vec<_>, Vec<_>) = edges
+        // Vectors that cannot be sent cost no time, and must be skipped for their true reason.
+        let (sendable, mut ordered): (Vec<_>, Vec<_>) = vectors
             .into_iter()
             .partition(|vector| vector.forged.is_empty() && self.subject.body(vector).is_ok());
-        let chosen = small_set(self.subject, &sendable);
-        let left_out = sendable.len() - chosen.len();
-        kept.splice(..0, chosen.into_iter().map(|at| sendable[at].clone()));
-        (kept, left_out)
+        let small = small_set(self.subject, &sendable);
+        let always = ordered.len() + small.len();
+        let rest = (0..sendable.len()).filter(|at| !small.contains(at));
+        ordered.extend(small.iter().copied().chain(rest).map(|at| sendable[at].clone()));
+        (ordered, always)
     }
 }
 
-/// The positions of a few vectors that cover every family, and catch every fault that all of them catch.
+/// The positions of a few vectors that cover every edge, and catch every fault that all of them catch.
 fn small_set(subject: &Subject, vectors: &[Vector]) -> BTreeSet<usize> {
-    let (mut families, rule) = (HashSet::new(), &subject.op.rule);
+    let (mut edges, rule) = (HashSet::new(), &subject.op.rule);
     let mut chosen: BTreeSet<usize> =
-        (0..vectors.len()).filter(|&at| families.insert(vectors[at].family())).collect();
+        (0..vectors.len()).filter(|&at| edges.insert(vectors[at].edge_key())).collect();
     for fault in faults::of(&subject.op) {
         let faulty = fault.apply(rule);
         let catching =
             chosen.iter().copied().chain(0..vectors.len()).find(|&at| vectors[at].catches(&faulty));
         chosen.extend(catching);
     }
-    // What room is left goes to each edge in turn, for the bugs that no catalogue has.
-    let mut turns: HashMap<_, usize> = HashMap::new();
-    let mut queue: Vec<usize> = (0..vectors.len()).collect();
-    queue.sort_by_key(|at| !chosen.contains(at));
-    queue.sort_by_cached_key(|&at| {
-        let note = vectors[at].edge.as_ref().map(|edge| &edge.note);
-        *turns.entry(note).and_modify(|turn| *turn += 1).or_default()
-    });
-    queue.retain(|at| !chosen.contains(at));
-    chosen.extend(queue.into_iter().take(SMALL_EDGES.saturating_sub(chosen.len())));
     chosen
 }

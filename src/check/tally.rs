@@ -3,13 +3,9 @@
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use fairvec_harness::Reply;
-
-use crate::output::shortened;
-use crate::reference::Answer;
-use crate::report::{Counts, Got};
+use super::judge::{Judgement, ODD_SEED};
+use crate::report::{Counts, Gap, Got};
 use crate::vectors::Vector;
-use crate::verifier::Subject;
 
 /// How many ordinary vectors are kept for diagnosis as they come, and how many more of those that fail.
 const KEPT_ORDINARY: usize = 1024;
@@ -18,23 +14,15 @@ const KEPT_EDGES: usize = 20_000;
 /// How many reasons for skipping are told apart.
 const KEPT_REASONS: usize = 12;
 
-/// How much is kept of what a verifier says.
-const KEPT_TEXT: usize = 2000;
-
-const ODD_SEED: &str = "the verifier refuses a seed that is not 64 hex digits, as it may (clause 1.1)";
-const LOCALE: &str = "the command's locale garbles text that is not ASCII; run it under a UTF-8 one";
-
-/// What one vector comes to.
-#[derive(Clone, Debug)]
-pub enum Judgement {
-    /// The right answer, or the refusal that was due.
-    Passed,
-    /// Anything else that the verifier did.
-    Diverged(Got),
-    /// It was not tested, and why.
-    Skipped(String),
-    /// The run gave up before it got to it, and why. It counts as skipped.
-    Unasked(String),
+/// The vectors that went unasked for one reason.
+#[derive(Debug, Default)]
+pub struct Skipped {
+    /// How many there were.
+    pub count: u64,
+    /// How many of them were ordinary.
+    pub ordinary: u64,
+    /// The rest.
+    pub edges: Vec<Vector>,
 }
 
 /// A vector that was tested.
@@ -77,52 +65,18 @@ impl Fingerprint {
 pub struct Tally {
     /// The counts of each family.
     pub families: Vec<(&'static str, Counts)>,
-    /// How many vectors were skipped for each reason.
-    pub skips: BTreeMap<String, u64>,
+    /// The vectors that were skipped for each reason.
+    pub skips: BTreeMap<(Gap, String), Skipped>,
     /// Every edge vector that was tested, and some of the ordinary ones.
     pub observations: Vec<Observation>,
     /// Whether that is all that were tested.
     pub is_partial: bool,
     /// All the vectors that failed.
     pub failures: Fingerprint,
-    /// How many of the skipped ones the run gave up on.
-    pub unasked: u64,
     /// How many passed by giving a value, not by refusing.
     pub values_passed: u64,
     /// How many are kept of the edges, the first ordinary vectors, and the later failures.
     kept: [usize; 3],
-}
-
-/// Compares a reply with what the vector expects.
-pub fn judge(subject: &Subject, vector: &Vector, reply: Reply<'_>) -> Judgement {
-    Judgement::Diverged(match reply {
-        Reply::Result(result) => return judge_result(subject, vector, result),
-        Reply::Skip(why) => return Judgement::Skipped(shortened(&why, 200)),
-        Reply::Unasked(why) => return Judgement::Unasked(why),
-        Reply::Refusal(_) if vector.expected.is_none() => return Judgement::Passed,
-        Reply::Refusal(_) if vector.may_refuse() => return Judgement::Skipped(ODD_SEED.to_owned()),
-        Reply::Refusal(why) => Got::Refusal(shortened(&why, KEPT_TEXT)),
-        Reply::Malformed(line) => Got::Malformed(shortened(&line, KEPT_TEXT)),
-        Reply::Crash(how) => Got::Crash(how),
-        Reply::Hang(how) => Got::Hang(how),
-        Reply::Unanswered(how) => Got::Unanswered(how),
-    })
-}
-
-fn judge_result(subject: &Subject, vector: &Vector, result: &str) -> Judgement {
-    let expected = vector.expected.as_ref();
-    // An answer far longer than the right one is not worth its memory.
-    let is_huge = |answer: &Answer| {
-        result.len() > KEPT_TEXT
-            && answer.to_string().len() > KEPT_TEXT + 4 * expected.map_or(0, |right| right.to_string().len())
-    };
-    Judgement::Diverged(match subject.reading.answer(result, expected) {
-        Ok(answer) if expected == Some(&answer) => return Judgement::Passed,
-        Ok(answer) if subject.blames_locale(vector, &answer) => return Judgement::Skipped(LOCALE.to_owned()),
-        Ok(answer) if is_huge(&answer) => Got::Malformed(shortened(&answer.to_string(), KEPT_TEXT)),
-        Ok(answer) => Got::Answer(answer),
-        Err(why) => Got::Malformed(why),
-    })
 }
 
 impl Tally {
@@ -134,13 +88,10 @@ impl Tally {
             self.families.len() - 1
         });
         let counts = &mut self.families[at].1;
-        self.unasked += u64::from(matches!(judgement, Judgement::Unasked(_)));
         let wrong = match judgement {
-            Judgement::Skipped(why) | Judgement::Unasked(why) => {
+            Judgement::Unasked(gap, why) => {
                 counts.skipped += 1;
-                let has_room = self.skips.len() < KEPT_REASONS || self.skips.contains_key(&why);
-                *self.skips.entry(if has_room { why } else { "other reasons".to_owned() }).or_default() += 1;
-                return;
+                return self.skip(vector, (gap, why));
             }
             Judgement::Passed => {
                 counts.passed += 1;
@@ -163,6 +114,38 @@ impl Tally {
             None => return self.is_partial = true,
         }
         self.observations.push(Observation { vector, wrong });
+    }
+
+    fn skip(&mut self, vector: Vector, reason: (Gap, String)) {
+        let has_room = self.skips.len() < KEPT_REASONS || self.skips.contains_key(&reason);
+        let reason = if has_room { reason } else { (reason.0, "other reasons".to_owned()) };
+        let skipped = self.skips.entry(reason).or_default();
+        skipped.count += 1;
+        match vector.edge {
+            None => skipped.ordinary += 1,
+            Some(_) if skipped.edges.len() < KEPT_EDGES => skipped.edges.push(vector),
+            Some(_) => {}
+        }
+    }
+
+    /// A verifier that gives an error on every input does not refuse odd seeds for being odd, as the rule
+    /// allows. This counts those errors as the failures that they are.
+    pub fn withdraw_allowed_refusals(&mut self) {
+        let mut failures = self.observations.iter().filter_map(|seen| seen.wrong.as_ref());
+        let Some(error @ Got::Refusal(_)) = failures.next().cloned() else { return };
+        if self.values_passed > 0 || failures.any(|got| !matches!(got, Got::Refusal(_))) {
+            return;
+        }
+        for vector in self.skips.remove(&(Gap::Uncarried, ODD_SEED.to_owned())).unwrap_or_default().edges {
+            let family = self.families.iter_mut().filter(|(name, _)| *name == vector.family().name);
+            family.for_each(|(_, counts)| counts.skipped -= 1);
+            self.record(vector, Judgement::Diverged(error.clone()));
+        }
+    }
+
+    /// Whether more answers are wrong than right.
+    pub fn is_mostly_wrong(&self) -> bool {
+        self.failures.count > self.counts().passed
     }
 
     /// The counts of all families together.

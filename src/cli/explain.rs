@@ -105,9 +105,10 @@ pub fn run(args: &Args) -> Result<Exit> {
     let mut library = args.schemes.library()?;
     let stored = args.stored.as_deref().map(|path| super::stored_files(path, &mut library)).transpose()?;
     let id_of = Vector::op_of(&args.what);
-    let op = library
-        .need(id_of.unwrap_or(&args.what))?
-        .pinned(&Check { set: args.set.clone(), ..Check::default() }.pins()?)?;
+    let (op, check) =
+        (library.need(id_of.unwrap_or(&args.what))?, Check { set: args.set.clone(), ..Check::default() });
+    check.require_pins_used([op])?;
+    let op = op.pinned(&check.pins()?)?;
     let (inputs, forged): (_, Vec<Forgery>) = match id_of {
         Some(_) if !args.inputs.is_empty() => bail!("an id stands for its inputs, so give no others"),
         Some(_) => vector_by_id(args, &op, stored, &library).map(|vector| (vector.input, vector.forged))?,

@@ -12,6 +12,7 @@ use crate::edges;
 use crate::mine::{self, Effort, Find, Finds, Journal, Pass, SPACE, Target};
 use crate::output::counted;
 use crate::vectors::Reach;
+use crate::verifier::Check;
 
 /// How far a pass has got is noted this often.
 const CHECKPOINT: Duration = Duration::from_secs(5);
@@ -26,6 +27,9 @@ pub struct Args {
     ops: Vec<String>,
     #[command(flatten)]
     schemes: Schemes,
+    /// An input that a verifier has fixed in its code, such as salt=0000…
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<String>,
     /// The file of finds, which is added to; a search goes on from where the file ends
     #[arg(long, value_name = "FILE", default_value = "fairvec-finds.jsonl")]
     out: PathBuf,
@@ -57,7 +61,9 @@ fn name(target: &Target<'_>) -> String {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let library = args.schemes.library()?;
-    let ops = library.select(&args.ops)?;
+    let (ops, check) = (library.select(&args.ops)?, Check { set: args.set.clone(), ..Check::default() });
+    check.require_pins_used(ops.iter().copied())?;
+    let ops = ops.iter().map(|op| op.pinned(&check.pins()?)).collect::<Result<Vec<_>>>()?;
     let earlier = if args.out.exists() {
         Finds::read(std::slice::from_ref(&args.out), &library)?
     } else {

@@ -33,7 +33,7 @@ struct Cli {
     command: Command,
 }
 
-const EXITS: &str = "Exit codes: 0 conforms, 1 diverges, 2 wrong usage or a bad file, 3 untested.";
+const EXITS: &str = "Exit codes: 0 conforms or passes, 1 diverges, 2 wrong usage or a bad file, 3 untested.";
 
 #[derive(Subcommand)]
 enum Command {

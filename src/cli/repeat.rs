@@ -41,6 +41,10 @@ pub fn add_commands(report: &mut Report, args: &Args, settings: &Settings, confi
     report.command = line("run", &[&chosen, &vectors, &args.gate.words(), &verifier]);
 
     for example in report.findings.iter_mut().filter_map(|finding| finding.example.as_mut()) {
+        if example.needs_whole_run {
+            example.repeat.clone_from(&report.command);
+            continue;
+        }
         let id = std::slice::from_ref(&example.id);
         example.repeat = line("run", &[&flag("vector", id), &vectors, &verifier]);
         example.explain =

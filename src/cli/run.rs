@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use super::repeat::add_commands;
 use super::reports::Reports;
 use super::{Exit, Schemes, Vectors, progress_bar, say};
-use crate::check::{self, Settings};
+use crate::check::{self, Extent, Settings};
 use crate::config::{CONFIG_NAME, Config, seconds};
 use crate::gate::Gate;
 use crate::report::{Report, Verdict, text};
@@ -42,7 +42,7 @@ pub struct Args {
     /// Asks only the vector with this id
     #[arg(long = "vector", value_name = "ID")]
     pub only: Vec<String>,
-    /// Gives a command line every vector with real seeds, not just a small set
+    /// Gives a command line every vector with real seeds, however long that takes
     #[arg(long)]
     pub all: bool,
     /// The longest silence while replies are owed [default: 10, and 60 for the greeting]
@@ -68,7 +68,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     say(&text::render(&report));
     args.reports.write(&report)?;
     Ok(match report.verdict {
-        Verdict::Conforms => Exit::Success,
+        Verdict::Conforms | Verdict::Passes => Exit::Success,
         Verdict::Diverges => Exit::Diverges,
         Verdict::Untested => Exit::Untested,
     })
@@ -110,7 +110,15 @@ fn prepare(args: &Args) -> Result<(Settings, Config)> {
         (path, _) => Config::read(path.unwrap_or(Path::new(CONFIG_NAME)), &mut library)?,
     };
     if args.check.is_given() {
-        config.checks = vec![args.check.clone()];
+        let mut check = args.check.clone();
+        if check.ops.is_empty() {
+            check.ops = args.only.iter().filter_map(|id| Vector::op_of(id)).map(str::to_owned).collect();
+        }
+        ensure!(
+            !check.ops.is_empty() || check.speaks_protocol(&library),
+            "say with --op which op this is (`fairvec list` shows them), or let `fairvec init` find out"
+        );
+        config.checks = vec![check];
     } else {
         ensure!(
             unnarrowed == Check::default(),
@@ -140,13 +148,18 @@ fn prepare(args: &Args) -> Result<(Settings, Config)> {
         [] => args.check.ops.clone(),
         ids => ids.iter().map(op_of).collect::<Result<_>>()?,
     };
+    let extent = match args.gate.baseline.as_ref().or(config.gate.baseline.as_ref()) {
+        _ if args.all || args.gate.strict || config.gate.strict => Extent::Everything,
+        Some(_) => Extent::EveryEdge,
+        None => Extent::Quick,
+    };
     let settings = Settings {
         recipe: vectors.recipe(&library)?,
         is_random_given: vectors.random.is_some(),
         stored,
         only: args.only.clone(),
         narrow: Pattern::all(&ops)?,
-        all: args.all,
+        extent,
         timeout: args.timeout.or(config.timeout).map(Duration::from_secs_f64),
         jobs: args.jobs.or(config.jobs).map(usize::from),
         library,

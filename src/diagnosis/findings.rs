@@ -3,7 +3,7 @@
 use super::fit::LEAST_EVIDENCE;
 use super::shared::shared;
 use super::suspects::Suspects;
-use crate::check::Observation;
+use crate::check::{Observation, Unsteady};
 use crate::explain::Trace;
 use crate::faults::{Fault, Gauge, reach_of};
 use crate::output::{counted, shortened};
@@ -36,7 +36,10 @@ pub(super) fn of(suspects: &Suspects<'_>) -> Vec<Finding> {
     let failures = Failures { kept: &answered, unkept };
     let mut findings: Vec<Finding> = match suspects.fits.first() {
         Some(fit) => fit.iter().map(|&at| named(suspects, at, failures)).collect(),
-        None => unnamed(suspects, failures).into_iter().collect(),
+        None => Vec::from_iter(unnamed(suspects, failures).map(|finding| match suspects.case.unsteady {
+            Some(how) => unsteady(finding, how),
+            None => finding,
+        })),
     };
     for kind in ["crash", "hang", "no reply"] {
         let kept: Vec<_> =
@@ -86,6 +89,32 @@ fn named(suspects: &Suspects<'_>, at: usize, failures: Failures<'_>) -> Finding 
         count: own.len() as u64 + failures.unkept * ordinary(&own) / ordinary(failures.kept).max(1),
         example: simplest.and_then(|seen| example(suspects, seen, Some(&faulty), played)),
         ..Finding::new(&case.subject.op.name, &case.verifier, fault.says.clone())
+    }
+}
+
+/// Names the cause of failures that come and go.
+fn unsteady(finding: Finding, how: Unsteady) -> Finding {
+    let (name, says, fix) = match how {
+        Unsteady::DependsOnEarlierCalls => (
+            "depends-on-earlier-calls",
+            "Your answer depends on what was asked before: asked alone, the same input gets another.",
+            "Keep no cursor from call to call, and key any cache by every input.",
+        ),
+        Unsteady::Varies => (
+            "varies-between-calls",
+            "Your answer to one input varies from call to call.",
+            "Work the result out from the inputs alone, with no clock and no random number.",
+        ),
+    };
+    // No measure of reach holds for such a bug, so no gate may tolerate it as rare.
+    let cause = Some(Cause { name: name.to_owned(), widest: Reach::Typed });
+    Finding {
+        cause,
+        says: says.to_owned(),
+        clause: Some("7.1"),
+        fix: Some(fix),
+        shared: Vec::new(),
+        ..finding
     }
 }
 
@@ -155,6 +184,8 @@ fn example(
         got: seen.wrong.clone()?,
         repeat: String::new(),
         explain: String::new(),
+        needs_whole_run: suspects.case.unsteady.is_some()
+            || suspects.case.is_reaimed && vector.edge.is_some(),
         faults,
         pins: pins.collect(),
         right: Trace::of(&suspects.rule, &vector.input, &vector.forged),

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use suspects::Suspects;
 
-use crate::check::Tally;
+use crate::check::{Tally, Unsteady};
 use crate::report::Finding;
 use crate::scheme::Library;
 use crate::vectors::Vector;
@@ -31,6 +31,10 @@ pub struct Case<'a> {
     pub replay: &'a (dyn Fn() -> Box<dyn Iterator<Item = Vector> + Send + 'a> + Sync),
     /// The ops that it might be following instead.
     pub library: &'a Library,
+    /// How its answer to one input changes, if it does.
+    pub unsteady: Option<Unsteady>,
+    /// Whether its edge vectors were made for this verifier, so that no id finds one again.
+    pub is_reaimed: bool,
 }
 
 /// The findings of all cases.

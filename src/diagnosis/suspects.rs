@@ -26,11 +26,14 @@ impl<'a> Suspects<'a> {
         let op = &case.subject.op;
         let (mut rule, mut faults) = (op.rule.clone(), faults::with_rivals(op, case.library));
         if case.subject.reading.sorted {
-            faults.retain(|fault| !fault.name.starts_with("list-"));
+            faults.retain(|fault| !fault.only_reorders());
             rule.collect.iter_mut().for_each(|collect| collect.sort = true);
         }
         let crashes = case.tally.observations.iter().any(|seen| matches!(seen.wrong, Some(Got::Crash(_))));
         let mut suspects = Self { case, rule, faults, fits: Vec::new(), with_crashes: crashes };
+        if case.unsteady.is_some() {
+            return suspects;
+        }
         suspects.search();
         if suspects.fits.is_empty() && crashes {
             suspects.with_crashes = false;

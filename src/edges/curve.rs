@@ -22,8 +22,9 @@ pub(super) fn add(rule: &Rule, site: &Site, survey: Option<&Survey>, plans: &mut
         return;
     };
     let is_main = site.rank == Rank::Main;
-    let plan =
-        |family, note: &str, words: Vec<Words>| Plan::reads(rule, site, family, note, Vec::new(), words);
+    let plan = |family, note: &str, words: Vec<Words>| {
+        Plan::reads(rule, site, family, note, Vec::new(), words).modulo(rule, site)
+    };
     let span = |a: u64, b: u64| stairs.word(a).min(stairs.word(b))..=stairs.word(a).max(stairs.word(b));
     let only = |place: u64| span(place, place);
 

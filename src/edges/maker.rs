@@ -1,16 +1,18 @@
 //! Makes edge vectors from chosen inputs.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::plan::TRIALS;
 use super::{Plan, is_offered};
 use crate::random::Dice;
-use crate::reference::{Input, Rule};
+use crate::reference::{Input, Kind, Rule};
 use crate::scheme::Op;
+use crate::vectors::family::RARE_RESULTS;
 use crate::vectors::{Edge, Family, Reach, Vector};
 
-/// How many random rounds show how many answers an op has.
-const TRIALS: usize = 64;
+/// Where nearly every round has one answer: how many rounds are tried in search of another, for the first value
+/// of an edge and for each later one.
+const SEARCHED: [usize; 2] = [50_000, 200];
 
 pub(super) struct Maker<'a> {
     pub op: &'a Op,
@@ -21,18 +23,34 @@ pub(super) struct Maker<'a> {
     round: Plan,
     /// How often each seed or nonce is tried, since an op with few answers forgives a wrong one.
     copies: usize,
+    /// The answer, as JSON, of nearly every round, if there is one. It says nothing of what was hashed.
+    usual: Option<String>,
+    /// The likeliest way to a rare result.
+    rare: Option<&'a Plan>,
 }
 
 impl<'a> Maker<'a> {
-    pub fn new(op: &'a Op, seed: &'a str) -> Self {
-        let (rule, round, mut dice) = (&op.rule, Plan::anything(&op.rule), Dice::new(&["answers"]));
-        let answers = (0..TRIALS).filter_map(|_| rule.run(&round.inputs(rule, &mut dice), &[]).ok());
-        let copies = match answers.map(|answer| answer.to_string()).collect::<HashSet<_>>().len() {
+    pub fn new(op: &'a Op, seed: &'a str, plans: &'a [Plan]) -> Self {
+        let (rule, round) = (&op.rule, Plan::anything(&op.rule));
+        let answers = round.answers(rule);
+        let copies = match answers.len() {
             ..16 => 3,
             16..45 => 2,
             _ => 1,
         };
-        Self { op, rule, vectors: Vec::new(), seed, round, copies }
+        let usual = answers.into_iter().find(|(_, count)| rule.derive().is_some() && count * 4 > TRIALS * 3);
+        let rare = plans.iter().filter(|plan| plan.edge.family == &RARE_RESULTS);
+        let rare = rare.max_by(|a, b| a.edge.reach.weight().total_cmp(&b.edge.reach.weight()));
+        Self {
+            op,
+            rule,
+            vectors: Vec::new(),
+            seed,
+            round,
+            copies,
+            usual: usual.map(|(answer, _)| answer),
+            rare,
+        }
     }
 
     /// A stream for one edge alone, so that a new edge changes no vector that exists.
@@ -59,13 +77,44 @@ impl<'a> Maker<'a> {
         let values: Vec<Input> = values.into_iter().collect();
         // An edge with one value has no others to back it up.
         let copies = if values.len() == 1 { self.copies + 2 } else { self.copies };
-        for value in values {
+        for (nth, value) in values.into_iter().enumerate() {
             let mut dice = self.dice(family, &format!("{}: {value}", edge.note));
             for _ in 0..if value.to_string().len() < 100 { copies } else { 1 } {
                 let mut input = self.inputs(&mut dice);
                 input[position] = value.clone();
                 self.add(input, &edge);
             }
+            if self.usual.is_some() && (param.kind == Kind::Nonce || param.kind.is_seed()) {
+                self.add_unusual(position, &value, &edge, SEARCHED[nth.min(1)], &mut dice);
+            }
+        }
+    }
+
+    /// A vector with this value whose answer is not the usual one: by real seeds if `tries` find some.
+    fn add_unusual(
+        &mut self,
+        position: usize,
+        value: &Input,
+        edge: &Arc<Edge>,
+        tries: usize,
+        dice: &mut Dice,
+    ) {
+        let round = |dice: &mut Dice| {
+            let mut input = self.inputs(dice);
+            input[position] = value.clone();
+            input
+        };
+        let is_unusual =
+            |input: &Vec<Input>| self.rule.run(input, &[]).is_ok_and(|it| Some(it.to_string()) != self.usual);
+        let chance = self.rare.map_or(1.0, |rare| rare.edge.reach.weight());
+        let tries = if chance * f64::from(u32::try_from(tries).unwrap_or(0)) < 1.0 { 0 } else { tries };
+        if let Some(input) = (0..tries).map(|_| round(dice)).find(is_unusual) {
+            return self.add(input, edge);
+        }
+        let input = round(dice);
+        let forged = self.rare.and_then(|rare| rare.forge_on(self.rule, input.clone(), dice));
+        if let Some(forged) = forged.filter(|_| self.rule.keeps_pins(&input)) {
+            self.vectors.extend(Vector::new(self.rule, input, forged, Some(edge.clone())));
         }
     }
 

@@ -5,6 +5,9 @@ use crate::faults::modulus;
 use crate::reference::expr::{Binary, Expr, Unary};
 use crate::reference::{Map, Rule, top_word};
 
+/// On this many words a formula must rise, to be taken for a staircase.
+const SAMPLES: u64 = 256;
+
 /// Whether a formula rounds something that depends on the word.
 pub fn has_steps(map: &Map) -> bool {
     !map.string && map.expr.has(|part| matches!(part, Expr::Unary(Unary::Round(_), _)) && part.has_word())
@@ -12,13 +15,18 @@ pub fn has_steps(map: &Map) -> bool {
 
 /// The last word that need be looked at: the highest, or where the formula uses only `x % n`, `n - 1`.
 /// `None` if it takes a remainder in any other way.
-fn last_word(rule: &Rule, site: &Site) -> Option<u64> {
+pub(super) fn last_word(rule: &Rule, site: &Site) -> Option<u64> {
     let (expr, top) = (&rule.map.as_ref()?.expr, top_word(rule.word_bits()?));
     let is_remainder = |part: &Expr| matches!(part, Expr::Binary(Binary::Remainder, _));
     let Some(n) = modulus(rule) else { return (!expr.has(is_remainder)).then_some(top) };
     let residue = Expr::Word.binary(Binary::Remainder, n.clone());
     let rest = expr.rewrite(&mut |part| (*part == residue).then(|| Expr::constant(0)));
     (!rest.has_word() && !rest.has(is_remainder)).then_some((site.modulus(rule)? - 1).min(top))
+}
+
+/// The divisor, if the formula uses nothing of the word but its remainder.
+pub fn period(rule: &Rule, site: &Site) -> Option<u64> {
+    last_word(rule, site).filter(|&last| Some(last) < rule.word_bits().map(top_word)).map(|last| last + 1)
 }
 
 /// A monotone formula, walked in the direction in which it rises. A *place* is a word counted from that end.
@@ -37,7 +45,10 @@ impl<'a> Stairs<'a> {
         let bits = rule.word_bits().filter(|_| rule.map.as_ref().is_some_and(has_steps))?;
         let mut stairs = Self { rule, site, bits, top: last_word(rule, site)?, descends: false };
         stairs.descends = stairs.height(0) > stairs.height(stairs.top);
-        let heights: Vec<f64> = (0..=64).map(|nth| stairs.height(stairs.top / 64 * nth)).collect();
+        let samples = (0..stairs.top)
+            .step_by(usize::try_from(stairs.top.div_ceil(SAMPLES)).ok()?.max(1))
+            .chain([stairs.top]);
+        let heights: Vec<f64> = samples.map(|place| stairs.height(place)).collect();
         (heights.is_sorted() && heights[0].is_finite() && heights[0] < stairs.height(stairs.top))
             .then_some(stairs)
     }

@@ -33,6 +33,8 @@ type Run = [u64; 2];
 pub enum Thoroughness {
     /// A few words for each fault, to forge.
     Samples,
+    /// All of those beside the lowest steps, which are the widest, for a quick search.
+    LowestSteps,
     /// All of them, to search for.
     Everything,
 }
@@ -78,7 +80,8 @@ impl Survey {
             let enough = if nth > 0 && thoroughness == Thoroughness::Samples { ENOUGH } else { usize::MAX };
             try_all(if fairvec_harness::interrupted() { Vec::new() } else { walk.stretch(nth) }, enough)
         };
-        let mut found: Vec<_> = (0..STRETCHES).into_par_iter().map(stretch).collect();
+        let stretches = if thoroughness == Thoroughness::LowestSteps { 1 } else { STRETCHES };
+        let mut found: Vec<_> = (0..stretches).into_par_iter().map(stretch).collect();
         found.push(try_all(walk.beyond(), usize::MAX));
         for (nth, fault) in subtle.iter().enumerate() {
             let count = found.iter().map(|stretch| stretch[nth].0).sum();

@@ -65,9 +65,8 @@ pub fn surveys(op: &Op) -> Vec<(Site, Option<Arc<Survey>>)> {
 
 impl Survey {
     /// Every word that one fault gets wrong at a site, as far as the steps are walked.
-    pub fn every_trap(op: &Op, site: &Site, fault: &Fault) -> Vec<super::Words> {
-        let survey =
-            Stairs::new(&op.rule, site).map(|stairs| Self::take(&stairs, &[fault], Thoroughness::Everything));
+    pub fn every_trap(op: &Op, site: &Site, fault: &Fault, thoroughness: Thoroughness) -> Vec<super::Words> {
+        let survey = Stairs::new(&op.rule, site).map(|stairs| Self::take(&stairs, &[fault], thoroughness));
         survey
             .iter()
             .flat_map(|survey| &survey.traps)

@@ -80,7 +80,7 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
         return;
     }
     let mut group = catalogue.group(
-        Scope::Round,
+        Scope::Order,
         "5.5",
         "Give the list in the order of the rule; sort numbers as numbers.",
     );

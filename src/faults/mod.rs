@@ -54,6 +54,8 @@ pub enum Scope {
     Inputs,
     /// The way from one word to its result and nothing else, so that a survey of the curve finds it.
     Curve,
+    /// The order of a list.
+    Order,
     /// Anything else.
     Round,
 }
@@ -67,6 +69,11 @@ impl Fault {
     /// Whether all that it changes on a curve is beside the steps, where a survey looks. A clamp's is not.
     pub fn lies_beside_steps(&self) -> bool {
         self.scope == Scope::Curve && self.clause != "4.5"
+    }
+
+    /// Whether it changes the order of a list, and nothing else.
+    pub fn only_reorders(&self) -> bool {
+        self.scope == Scope::Order
     }
 
     /// The rule with this fault. Of two faults, apply the earlier in the catalogue first.

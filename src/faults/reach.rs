@@ -39,8 +39,11 @@ struct Samples {
 pub fn reach_of<'a>(vectors: impl IntoIterator<Item = (&'a Vector, bool)>, typed: bool) -> Option<Reach> {
     let mut edges = BTreeMap::new();
     for (vector, fails) in vectors {
-        let key = vector.edge.as_ref().map(|edge| (edge.family.name, &edge.note));
-        let samples = edges.entry(key).or_insert(Samples { reach: vector.reach(), failed: 0.0, all: 0.0 });
+        let samples = edges.entry(vector.edge_key()).or_insert(Samples {
+            reach: vector.reach(),
+            failed: 0.0,
+            all: 0.0,
+        });
         samples.failed += f64::from(u8::from(fails));
         samples.all += 1.0;
     }
@@ -77,7 +80,7 @@ impl<'a> Gauge<'a> {
     /// A gauge for the faults of an op.
     pub fn new(op: &'a Op) -> Self {
         // Mined seeds were chosen for showing one fault, so they would overstate any other that they show.
-        let edges = edges::unmined(op, DEFAULT_SEED, &edges::plans(op));
+        let edges = edges::unmined(op, DEFAULT_SEED, &edges::plans(op)).vectors;
         let (words, mut surveyed) =
             (top_word(op.rule.word_bits().unwrap_or(1)) as f64 + 1.0, BTreeMap::new());
         for (_, survey) in

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::entry::Entry;
 use crate::check::Settings;
 use crate::document::read_text;
+use crate::faults;
 use crate::output::replace_file;
 use crate::report::{Finding, Report, Standing};
 use crate::scheme::Pattern;
@@ -95,7 +96,17 @@ impl Baseline {
         }
         let is_stale = |entry: &&Entry| {
             let has_grown = entry.cause.is_none() && needs.iter().flatten().any(|now| entry.is_about(now));
-            Pattern::chooses(&settings.narrow, &entry.op) && !stands_for.contains_key(entry) && !has_grown
+            // Where order is free, a wrong order is no divergence, and its entry has nothing left to accept.
+            let is_moot = settings.library.get(&entry.op).is_some_and(|op| {
+                op.is_order_free
+                    && faults::of(op)
+                        .iter()
+                        .any(|it| it.only_reorders() && entry.cause.as_ref() == Some(&it.name))
+            });
+            Pattern::chooses(&settings.narrow, &entry.op)
+                && !stands_for.contains_key(entry)
+                && !has_grown
+                && !is_moot
         };
         // A run that broke off says nothing of what it did not get to.
         if report.untested.is_empty() {

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::report::{Finding, Report};
+use crate::report::{Counts, Finding, Report};
 use crate::scheme::Library;
 use crate::vectors::family::ORDINARY;
 
@@ -51,7 +51,7 @@ impl Entry {
         let is_shared = report.ops.iter().any(|op| op.op == finding.op && op.verifier != finding.verifier);
         let verifier = is_shared.then(|| finding.verifier.clone());
         let entry = Self { op: finding.op.clone(), verifier, ..Self::default() };
-        if let Some(name) = finding.name() {
+        if let Some(name) = finding.name().filter(|_| finding.failures.is_empty()) {
             let or = finding.also_fits.iter().cloned().collect();
             return vec![Self { cause: Some(name.to_owned()), or, ..entry }];
         }
@@ -59,7 +59,7 @@ impl Entry {
         let results = || report.ops.iter().filter(|result| result.has(finding));
         // Crashes and wrong answers are findings of their own, but share the entry of their family.
         let siblings = || {
-            let all = report.findings.iter().filter(|other| other.cause.is_none());
+            let all = report.findings.iter().filter(|other| !other.failures.is_empty());
             all.filter(|other| (&other.op, &other.verifier) == (&finding.op, &finding.verifier))
         };
         let unlisted = |finding: &Finding| finding.count.saturating_sub(finding.failures.len() as u64);
@@ -73,7 +73,7 @@ impl Entry {
                 .collect();
             Self {
                 family: Some(family.to_owned()),
-                of: Some(counts.map(|counts| counts.passed + counts.diverged + counts.skipped).sum()),
+                of: Some(counts.map(Counts::total).sum()),
                 vectors: failures.map(|(_, id, got)| (id.clone(), got.clone())).collect(),
                 passing: Vec::from_iter(passing).join(" "),
                 unlisted: if family == ORDINARY.name { siblings().map(unlisted).sum() } else { 0 },

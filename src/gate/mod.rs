@@ -10,7 +10,6 @@ use anyhow::{Result, ensure};
 use baseline::Baseline;
 
 use crate::check::Settings;
-use crate::output::counted;
 use crate::report::{Report, Standing};
 use crate::scheme::Pattern;
 use crate::vectors::Reach;
@@ -19,7 +18,7 @@ use crate::vectors::Reach;
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Gate")]
 pub struct Gate {
-    /// Fails on any skipped vector
+    /// Asks a command line everything, and fails if anything goes unasked
     #[arg(long)]
     pub strict: bool,
     /// Fails unless every op that matches is checked
@@ -122,10 +121,8 @@ impl Judge<'_> {
                 .notes
                 .push(format!("--op leaves out what the config requires: {}", self.waived.join(", ")));
         }
-        let skipped: u64 = report.ops.iter().map(|op| op.counts.skipped).sum();
-        if self.strict && skipped > 0 {
-            let skipped = counted(skipped, "vector");
-            report.untested.push(format!("the gate is strict, and the run skipped {skipped}"));
+        if self.strict && !report.unasked.is_empty() {
+            report.untested.push("the gate is strict, and something went unasked".to_owned());
         }
     }
 }

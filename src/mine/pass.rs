@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 
 use super::kernel::{self, Job, Level, SLOT_LEN, Sha, Sieve, Slot};
-use super::target::Target;
+use super::target::{Target, is_in_sight};
 use crate::random::Dice;
-use crate::reference::{Digest, Field, Hash, Input, Kind, Part, Watch};
+use crate::reference::{Digest, Field, Hash, Input, Kind, Part, Spot, Watch};
 use crate::vectors::{Vector, ordinary_value};
 
 /// How many candidates there are.
@@ -44,6 +44,15 @@ struct Hashed {
 impl Watch for Vec<Hashed> {
     fn hashed(&mut self, hash: Hash, key: Option<&[u8]>, message: &[u8], digest: &Digest) {
         self.push(Hashed { hash, key: key.map(<[u8]>::to_vec), message: message.to_vec(), digest: *digest });
+    }
+}
+
+/// Each word that a round reads, with its draw.
+struct Words(Vec<(usize, u64)>);
+
+impl Watch for Words {
+    fn word(&mut self, spot: &Spot, word: i128) {
+        self.0.extend(u64::try_from(word).map(|word| (spot.draw, word)));
     }
 }
 
@@ -102,12 +111,15 @@ impl Round {
     }
 }
 
+/// The positions at which two keys or messages differ.
+fn differing(a: &[u8], b: &[u8]) -> Vec<usize> {
+    (0..a.len()).filter(|&at| b.get(at) != Some(&a[at])).collect()
+}
+
 /// The job for the kernels, from the hashes of two candidates that differ in every digit, if they can do it.
 fn job([first, second]: &[Vec<Hashed>; 2]) -> Option<Job> {
     let varying = first.iter().zip(second).position(|(a, b)| a != b)?;
     let (a, b) = (&first[varying], &second[varying]);
-    let differing =
-        |a: &[u8], b: &[u8]| (0..a.len()).filter(|&at| b.get(at) != Some(&a[at])).collect::<Vec<_>>();
     let slot =
         match (&differing(a.key.as_ref()?, b.key.as_ref()?)[..], &differing(&a.message, &b.message)[..]) {
             (key, []) if key.len() == SLOT_LEN => Slot::Key(key[0]),
@@ -155,6 +167,20 @@ impl<'a> Pass<'a> {
     /// Whether the multi-lane kernels do its hashing. They take HMACs in which the seed stands once.
     pub fn uses_kernel(&self) -> bool {
         self.job.is_some()
+    }
+
+    /// Its hash and where the candidate stands in the message, if it is one plain hash with the seed in it once.
+    fn plain_hash(&self) -> Option<(Hashed, usize)> {
+        let [[a @ Hashed { key: None, .. }], [b]] = self.hashes.each_ref().map(Vec::as_slice) else {
+            return None;
+        };
+        let slot = differing(&a.message, &b.message);
+        (slot.len() == SLOT_LEN).then(|| (a.clone(), slot[0]))
+    }
+
+    /// Whether it tries a candidate without playing its round.
+    pub fn is_fast(&self) -> bool {
+        self.uses_kernel() || self.plain_hash().is_some()
     }
 
     /// How many candidates it tries in a second on all threads, measured in a moment.
@@ -227,6 +253,10 @@ impl<'a> Pass<'a> {
             Some(job) => kernel::search(Level::best(), job, sieve, candidates, &mut |candidate, bytes| {
                 hit(candidate, &Digest::new(bytes))
             }),
+            None if let Some((mut hashed, offset)) = self.plain_hash() => candidates.for_each(|candidate| {
+                hashed.message[offset..][..SLOT_LEN].copy_from_slice(&kernel::spell(candidate));
+                hit(candidate, &hashed.hash.of(None, &hashed.message));
+            }),
             None => candidates.for_each(|candidate| {
                 hashes(&self.targets[0], &round.with(candidate))
                     .last()
@@ -240,6 +270,10 @@ impl Target<'_> {
     /// Whether the reference, and not the kernel, confirms that this round is a hit.
     pub fn is_hit_by(&self, inputs: &[Input]) -> bool {
         let rule = &self.op.rule;
+        if !is_in_sight(rule, &self.plan) {
+            let mut words = Words(Vec::new());
+            return rule.run_watched(inputs, &[], &mut words).is_ok() && self.plan.is_met_by(&words.0);
+        }
         let vector = Vector::new(rule, inputs.to_vec(), Vec::new(), None);
         vector.is_some_and(|vector| self.catches.as_ref().is_none_or(|faulty| vector.catches(faulty)))
             && hashes(self, inputs).last().is_some_and(|block| self.fits(&block.digest))

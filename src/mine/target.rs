@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::kernel::Sieve;
-use crate::edges::{Plan, Shape, share};
+use crate::edges::{Plan, Shape};
 use crate::faults::Fault;
 use crate::reference::{Count, Digest, Endian, Rule, top_word};
 use crate::scheme::Op;
@@ -31,15 +31,25 @@ pub(super) fn ratio(part: usize, whole: usize) -> f64 {
 }
 
 /// The block of a plan's draw, and the word of that block at which the draw starts.
-pub(super) fn position(rule: &Rule, plan: &Plan) -> (usize, usize) {
+fn position(rule: &Rule, plan: &Plan) -> (usize, usize) {
     let (Shape::Reads { draw, .. }, Some(read)) = (&plan.shape, &rule.read) else { return (0, 0) };
     let per_block = read.per_block.unwrap_or_else(|| read.words_in(rule.digest_bits()));
     (draw / per_block, draw % per_block)
 }
 
 /// Whether the rule's words are those that the sieve looks at, so that it can find one past the first.
-pub(super) fn is_sievable(rule: &Rule) -> bool {
+fn is_sievable(rule: &Rule) -> bool {
     rule.read.as_ref().is_some_and(|read| (read.bits, read.start, read.step) == (Some(32), 0, None))
+}
+
+/// Whether a plan's words lie in one block, where the sieve can see them.
+pub(super) fn is_in_sight(rule: &Rule, plan: &Plan) -> bool {
+    let (before, read) = match (&plan.shape, &rule.read) {
+        (Shape::Reads { before, .. }, Some(read)) => (before, read),
+        (shape, _) => return !matches!(shape, Shape::EveryDraw(_)),
+    };
+    let (_, place) = position(rule, plan);
+    place + before.len() < read.words_in(rule.digest_bits()) && (place == 0 || place < 8 && is_sievable(rule))
 }
 
 impl<'a> Target<'a> {
@@ -62,13 +72,7 @@ impl<'a> Target<'a> {
     }
 
     fn share(&self) -> f64 {
-        let bits = self.op.rule.word_bits().unwrap_or(1);
-        match &self.plan.shape {
-            Shape::Reads { before, last, .. } => {
-                before.iter().map(|words| share([words], bits)).product::<f64>() * share(last, bits)
-            }
-            _ => self.plan.edge.reach.weight(),
-        }
+        self.plan.share(self.op.rule.word_bits().unwrap_or(1))
     }
 
     /// The block that its words are in, if no draw before them rejects.
@@ -83,6 +87,7 @@ impl<'a> Target<'a> {
             |collect| matches!(collect.count, Count::Each(at) if rule.params[at].pinned.is_none()),
         );
         match (&self.plan.shape, position(rule, &self.plan)) {
+            _ if !is_in_sight(rule, &self.plan) => 0..1,
             (Shape::Reads { before, draw: 0, .. }, _)
                 if is_each && is_sievable(rule) && rule.is_endless() =>
             {
@@ -96,16 +101,13 @@ impl<'a> Target<'a> {
     pub(super) fn fits(&self, digest: &Digest) -> bool {
         let rule = &self.op.rule;
         match (&self.plan.shape, &rule.read, rule.word_bits()) {
+            _ if !is_in_sight(rule, &self.plan) => true,
             (Shape::Reads { before, last, .. }, Some(read), Some(bits)) => self.places().any(|place| {
                 let word = |nth: usize| {
                     digest.word(read.start + (place + nth) * read.step.unwrap_or(bits), bits, read.endian)
                 };
-                let is_last = |word: u64| {
-                    last.get(last.partition_point(|words| *words.end() < word))
-                        .is_some_and(|w| w.contains(&word))
-                };
                 before.iter().enumerate().all(|(nth, words)| words.contains(&word(nth)))
-                    && is_last(word(before.len()))
+                    && self.plan.holds(last, word(before.len()))
                     && rule.instant(digest).is_none()
             }),
             (Shape::Zeros(bits), ..) => digest.word(0, *bits, Endian::Big) == 0,
@@ -118,6 +120,9 @@ impl<'a> Target<'a> {
     pub(super) fn admit(&self, sieve: &mut Sieve) {
         let (read, zeros) = (self.op.rule.read.as_ref().filter(|read| read.start == 0), [0..=0]);
         let (words, bits, endian) = match (&self.plan.shape, read, self.op.rule.word_bits()) {
+            _ if self.plan.period.is_some() || !is_in_sight(&self.op.rule, &self.plan) => {
+                return sieve.admit(0..=u32::MAX);
+            }
             (Shape::Reads { before, last, .. }, Some(read), Some(bits)) => {
                 (before.get(..1).unwrap_or(last), bits, read.endian)
             }

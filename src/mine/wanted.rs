@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::target::{Target, is_sievable, position, ratio};
-use crate::edges::{self, Plan, Rank, Shape, Site, Survey, Words, share};
+use super::target::{Target, is_in_sight, ratio};
+use crate::edges::{self, Plan, Rank, Shape, Site, Survey, Thoroughness, Words, share};
 use crate::explain::Trace;
 use crate::faults::{self, Fault, Scope};
 use crate::random::Dice;
@@ -16,8 +16,10 @@ use crate::vectors::{Edge, Reach, Vector};
 /// A fault that this many of [`TRIALS`] random rounds show needs no seeds of its own.
 const COMMON: usize = 12;
 const TRIALS: usize = 128;
+/// Words that the sieve cannot see are searched for by playing whole rounds, down to this share of them.
+const BY_PLAYING: f64 = 1e-5;
 /// The sieve stays selective if a target fills no more of its buckets than this.
-const MAX_BUCKETS: usize = 1024;
+const MAX_BUCKETS: usize = 16_384;
 
 /// How hard to look.
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +28,7 @@ pub struct Effort {
     least: f64,
     /// A fault that shows on this share of rounds is looked for by simply trying rounds.
     by_trying: f64,
-    /// Whether to walk a curve again for all the words of each fault, which takes seconds.
+    /// Whether to walk all of a curve again for the words of each fault, which takes seconds.
     walks_curves: bool,
 }
 
@@ -55,8 +57,11 @@ pub fn targets<'a>(
         return Vec::new();
     }
     let plans: Vec<&Plan> = plans.iter().filter(|plan| is_searchable(rule, plan, effort)).collect();
-    let unfound =
-        plans.iter().filter(|plan| plan.mined && found.iter().all(|(edge, _)| edge.note != plan.edge.note));
+    // A verifier that cannot be forged passes only if no edge as common as this goes unasked.
+    let is_wanted = |plan: &Plan| plan.mined || !plan.edge.reach.is_below(Reach::SERIOUS);
+    let unfound = plans
+        .iter()
+        .filter(|plan| is_wanted(plan) && found.iter().all(|(edge, _)| edge.note != plan.edge.note));
     let mut targets: Vec<Target> = unfound.map(|&plan| Target::for_edge(op, plan.clone())).collect();
 
     let (mut dice, anything) = (Dice::new(&["targets"]), Plan::anything(rule));
@@ -105,19 +110,12 @@ pub fn targets<'a>(
     targets
 }
 
-/// Whether a plan's words lie in one block, where the sieve can see them.
-fn is_in_sight(rule: &Rule, plan: &Plan) -> bool {
-    let (Shape::Reads { before, .. }, Some(read)) = (&plan.shape, &rule.read) else { return true };
-    let (_, place) = position(rule, plan);
-    place + before.len() < read.words_in(rule.digest_bits()) && (place == 0 || place < 8 && is_sievable(rule))
-}
-
 fn is_searchable(rule: &Rule, plan: &Plan, effort: Effort) -> bool {
     // A digest on which the rule is undefined makes no vector, however often it is found.
     let is_defined =
         || rule.word_bits().is_none() || !plan.forge(rule, &mut Dice::new(&["defined"])).is_empty();
     let is_common = matches!(plan.edge.reach, Reach::Share(share) if share >= effort.least);
-    is_common && is_in_sight(rule, plan) && is_defined()
+    is_common && (is_in_sight(rule, plan) || plan.edge.reach.weight() >= BY_PLAYING) && is_defined()
 }
 
 fn surveyed_ways(
@@ -132,11 +130,14 @@ fn surveyed_ways(
         let plan = Plan { params: Some(site.inputs.clone()), ..Plan::anything(&op.rule) };
         match trap.count * share([&(0..=0)], bits) {
             share if share >= effort.by_trying => Some((plan, share)),
-            share if share >= effort.least && effort.walks_curves => {
-                let last = densest(Survey::every_trap(op, site, fault), bits);
+            share if share >= effort.least => {
+                let walked =
+                    if effort.walks_curves { Thoroughness::Everything } else { Thoroughness::LowestSteps };
+                let last = densest(Survey::every_trap(op, site, fault, walked), bits);
+                let shape = Shape::Reads { draw: site.draw, before: Vec::new(), last };
+                let plan = Plan { shape, period: edges::period(&op.rule, site), ..plan };
                 // Past the walk the survey only estimates, so the words that are known may be far fewer.
-                let is_worthwhile = edges::share(&last, bits) * 2.0 >= effort.least;
-                let plan = Plan { shape: Shape::Reads { draw: site.draw, before: Vec::new(), last }, ..plan };
+                let is_worthwhile = plan.share(bits) * 2.0 >= effort.least;
                 (is_worthwhile && is_in_sight(&op.rule, &plan)).then_some((plan, 1.0))
             }
             _ => None,

@@ -99,6 +99,28 @@ impl Answer {
             .filter(|&whole: &i64| whole.saturating_abs() <= MAX_SAFE_INTEGER && Self::whole(whole) == *self)
     }
 
+    /// Whether `given` is this answer. A rule's −0 may come as 0, since JSON writers drop the sign.
+    pub fn accepts(&self, given: &Self) -> bool {
+        match (self, given) {
+            (Self::Number(right), Self::Number(given)) if *right == 0.0 && given.to_bits() == 0 => true,
+            (Self::List(right), Self::List(given)) => {
+                right.len() == given.len()
+                    && right.iter().zip(given).all(|(right, given)| right.accepts(given))
+            }
+            _ => self == given,
+        }
+    }
+
+    /// Puts a list in ascending order: numbers by their value, and anything else by its JSON.
+    pub fn sort(&mut self) {
+        let Self::List(items) = self else { return };
+        items.sort_by(|a, b| match (a.number(), b.number()) {
+            (Some(a), Some(b)) => a.total_cmp(&b),
+            (None, None) => a.to_string().cmp(&b.to_string()),
+            (a, b) => a.is_none().cmp(&b.is_none()),
+        });
+    }
+
     /// A copy with each number in it changed.
     pub fn map_numbers(&self, change: &impl Fn(f64) -> Self) -> Self {
         match self {

@@ -5,23 +5,15 @@ use serde_json::json;
 
 use super::{Report, Verdict};
 use crate::output::{counted, visible};
-use crate::vectors::grouped;
 
 /// The badge.
 pub fn render(report: &Report) -> String {
-    let mut message = report.headline();
-    let color = match report.verdict {
-        Verdict::Diverges => "red",
-        Verdict::Untested => "lightgrey",
-        Verdict::Conforms if !report.findings.is_empty() => "orange",
-        Verdict::Conforms => {
-            message += &format!(" on {}", counted(report.ops.len(), "op"));
-            if report.counts.skipped > 0 { "yellow" } else { "brightgreen" }
-        }
+    let (message, color) = match report.verdict {
+        Verdict::Conforms => (format!("conforms on {}", counted(report.ops.len(), "op")), "brightgreen"),
+        Verdict::Passes => (report.headline(), if report.findings.is_empty() { "yellow" } else { "orange" }),
+        Verdict::Diverges => (report.headline(), "red"),
+        Verdict::Untested => (report.headline(), "lightgrey"),
     };
-    if report.counts.skipped > 0 {
-        message += &format!(", {} skipped", grouped(report.counts.skipped));
-    }
     // Shields refuses a key that it does not know, so the provenance describes the logo: a die.
     let logo = html! {
         svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 14 14" fill="#fff" {

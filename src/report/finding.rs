@@ -71,6 +71,9 @@ pub struct Example {
     pub repeat: String,
     /// The command that shows its steps.
     pub explain: String,
+    /// Whether only the whole run shows the failure again, and the vector's id does not.
+    #[serde(skip)]
+    pub needs_whole_run: bool,
     /// The faults that together give the wrong answer.
     #[serde(skip)]
     pub faults: Vec<String>,
@@ -115,7 +118,7 @@ pub struct Finding {
     pub count: u64,
     /// The simplest of them.
     pub example: Option<Box<Example>>,
-    /// With no cause: the family, id and wrong answer of those that were kept, for a baseline.
+    /// Unless a fault predicts them: the family, id and wrong answer of those that were kept, for a baseline.
     #[serde(skip)]
     pub failures: Vec<(&'static str, String, String)>,
 }
@@ -255,7 +258,8 @@ impl Finding {
                 if example.got.is_breakdown() { 3000 } else { 300 },
             ),
         ));
-        facts.extend([("Repeat", example.repeat.clone()), ("Steps", example.explain.clone())]);
+        facts.push(("Repeat", example.repeat.clone()));
+        facts.extend((!example.needs_whole_run).then(|| ("Steps", example.explain.clone())));
         facts
     }
 

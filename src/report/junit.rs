@@ -32,7 +32,7 @@ fn finding_case(suite: &str, finding: &Finding) -> TestCase {
 fn summary(report: &Report) -> TestSuite {
     let error = || TestCaseStatus::non_success(NonSuccessKind::Error);
     let status = match report.verdict {
-        Verdict::Conforms => TestCaseStatus::success(),
+        Verdict::Conforms | Verdict::Passes => TestCaseStatus::success(),
         Verdict::Diverges => TestCaseStatus::non_success(NonSuccessKind::Failure),
         Verdict::Untested => error(),
     };
@@ -46,12 +46,18 @@ fn summary(report: &Report) -> TestSuite {
     let homeless = report.findings.iter().filter(|finding| !report.ops.iter().any(|op| op.has(finding)));
     let properties = [
         ("fairvec", Some(report.fairvec.to_owned())),
-        ("verdict", Some(report.headline())),
+        ("verdict", Some(report.verdict.to_string())),
         ("seed", report.seed.clone()),
         ("vectors", Some(format!("sha256:{}", report.vectors))),
         ("command", Some(report.command.clone())),
     ];
-    let log = [vec![headline.clone(), report.provenance()], report.skipped(), report.notes.clone()].concat();
+    let log = [
+        vec![headline.clone(), report.provenance()],
+        report.skipped(),
+        report.undefined.clone(),
+        report.notes.clone(),
+    ]
+    .concat();
 
     let mut suite = TestSuite::new("fairvec");
     suite

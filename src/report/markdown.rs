@@ -20,7 +20,7 @@ static PLAIN: LazyLock<Regex> = LazyLock::new(|| {
 /// The summary.
 pub fn render(report: &Report) -> String {
     let mark = match report.verdict {
-        Verdict::Conforms if report.findings.is_empty() => "✅",
+        Verdict::Conforms => "✅",
         Verdict::Diverges => "❌",
         _ => "⚠️",
     };
@@ -42,7 +42,8 @@ pub fn render(report: &Report) -> String {
         section("Problems", "", problems(&failing, 8), 24_000),
         section("Known divergences, which do not fail the run", "", problems(&excused, 3), 10_000),
         section("Not tested", "", list(&report.untested), 5000),
-        section("Skipped", "", list(&report.skipped()), 5000),
+        section("Unasked", "", list(&report.skipped()), 5000),
+        section("Undefined by the rule, so never asked", "", list(&report.undefined), 2000),
         section("Notes", "", list(&report.notes), 3000),
         section("Ops", table, rows.collect(), 6000),
         format!(

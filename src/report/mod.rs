@@ -6,18 +6,20 @@ pub mod html;
 pub mod junit;
 pub mod markdown;
 pub mod text;
+mod unasked;
 
 use std::fmt;
 use std::iter::Sum;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 pub use finding::{Cause, Example, Finding, Got, Standing};
+pub use unasked::{Gap, Unasked};
 
 use crate::check::Tally;
 use crate::output::counted;
-use crate::vectors::{Vector, family, grouped};
+use crate::vectors::{Reach, Vector, family, grouped};
 
 /// The format version of the JSON report.
 const REPORT_FORMAT: u32 = 1;
@@ -26,11 +28,13 @@ const REPORT_FORMAT: u32 = 1;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
-    /// All that was checked is right, or is wrong in a way that the gate excuses.
+    /// Every vector was asked, and was right.
     Conforms,
+    /// Nothing failed, but a divergence is excused or something went unasked.
+    Passes,
     /// Something is wrong.
     Diverges,
-    /// Nothing is known to be wrong, but something that was asked for was not checked.
+    /// Nothing is known to be wrong, but too much went unchecked for a pass.
     Untested,
 }
 
@@ -83,10 +87,21 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// Why the run cannot vouch for all that was asked.
     pub untested: Vec<String>,
+    /// What went unasked.
+    pub unasked: Vec<Unasked>,
+    /// The edges on which a rule gives no result. They get no vector, and do not lower the verdict.
+    pub undefined: Vec<String>,
     /// What else is worth knowing. None of it changes the verdict.
     pub notes: Vec<String>,
     /// Each op.
     pub ops: Vec<OpResult>,
+}
+
+impl Counts {
+    /// How many vectors there are in all.
+    pub fn total(&self) -> u64 {
+        self.passed + self.diverged + self.skipped
+    }
 }
 
 impl Sum for Counts {
@@ -115,6 +130,7 @@ impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Conforms => "conforms",
+            Self::Passes => "passes",
             Self::Diverges => "diverges",
             Self::Untested => "untested",
         })
@@ -131,7 +147,10 @@ impl OpResult {
             verifier: verifier.to_owned(),
             counts: tally.counts(),
             families: families.filter(|(_, counts)| *counts != Counts::default()).collect(),
-            skips: tally.skips.clone().into_iter().collect(),
+            skips: tally.skips.iter().fold(IndexMap::new(), |mut skips, ((_, why), skipped)| {
+                *skips.entry(why.clone()).or_default() += skipped.count;
+                skips
+            }),
             passing: passing.map(|seen| seen.vector.clone()).collect(),
         }
     }
@@ -159,6 +178,8 @@ impl Report {
             command: String::new(),
             findings: Vec::new(),
             untested: Vec::new(),
+            unasked: Vec::new(),
+            undefined: Vec::new(),
             notes: Vec::new(),
             ops: Vec::new(),
         }
@@ -179,11 +200,22 @@ impl Report {
         self.verdict =
             if self.findings.iter().any(|finding| finding.standing == Standing::Fails) || !is_accounted_for {
                 Verdict::Diverges
-            } else if self.untested.is_empty() {
+            } else if !self.untested.is_empty() {
+                Verdict::Untested
+            } else if self.findings.is_empty() && self.unasked.is_empty() {
                 Verdict::Conforms
             } else {
-                Verdict::Untested
+                Verdict::Passes
             };
+    }
+
+    /// Adds to `untested` what went unasked and is serious, so that a reader finds every reason in one place.
+    pub fn list_serious_gaps(&mut self) {
+        for (sentence, gaps) in self.gaps_by_reason() {
+            if gaps.iter().any(Unasked::is_serious) {
+                self.untested.push(sentence);
+            }
+        }
     }
 
     /// The findings as problems: those with one cause and standing are one, the widest reach first.
@@ -203,17 +235,30 @@ impl Report {
         problems
     }
 
-    /// The verdict in a few words. A pass that rests on excused divergences never says "conforms".
+    /// The verdict in a few words. A pass says what is excused and what went unasked.
     pub fn headline(&self) -> String {
         let problems = self.problems();
         let failing = problems.iter().filter(|problem| problem[0].standing == Standing::Fails).count();
+        let excused = (!problems.is_empty()).then(|| counted(problems.len(), "known divergence"));
         match self.verdict {
-            Verdict::Conforms if !problems.is_empty() => {
-                format!("passes with {}", counted(problems.len(), "known divergence"))
+            Verdict::Passes => {
+                let caveats: Vec<String> = excused.into_iter().chain(self.unasked_in_brief()).collect();
+                format!("passes with {}", caveats.join(" and "))
             }
             Verdict::Diverges => format!("diverges: {}", counted(failing, "problem")),
             verdict => verdict.to_string(),
         }
+    }
+
+    fn unasked_in_brief(&self) -> Option<String> {
+        let what = match self.unasked.first().map(|_| self.unasked.iter().all(|gap| gap.count > 0))? {
+            true => counted(self.counts.skipped, "vector"),
+            false => "a part".to_owned(),
+        };
+        Some(match self.unasked.iter().filter_map(|gap| gap.reach).reduce(Reach::wider) {
+            Some(reach) => format!("{what} unasked (reach: {reach})"),
+            None => format!("{what} unasked (no known edge that real play can reach)"),
+        })
     }
 
     /// The name of an op, with its verifier if another was checked on it too.
@@ -222,28 +267,36 @@ impl Report {
         if is_shared { format!("{} of {}", op.op, op.verifier) } else { op.op.clone() }
     }
 
-    /// What was skipped, a sentence for each reason.
-    pub fn skipped(&self) -> Vec<String> {
-        let mut reasons: IndexMap<&String, (u64, Vec<&str>)> = IndexMap::new();
-        for op in &self.ops {
-            for (why, count) in &op.skips {
-                let (total, ops) = reasons.entry(why).or_default();
-                *total += count;
-                if !ops.contains(&op.op.as_str()) {
-                    ops.push(&op.op);
-                }
-            }
+    /// What went unasked, with a sentence for each reason.
+    fn gaps_by_reason(&self) -> Vec<(String, Vec<Unasked>)> {
+        let mut reasons: IndexMap<_, Vec<Unasked>> = IndexMap::new();
+        for gap in &self.unasked {
+            reasons.entry((&gap.why, gap.is_serious())).or_default().push(gap.clone());
         }
-        let sentence = |(why, (count, ops)): (&String, (u64, Vec<&str>))| {
-            let ops = if ops.len() > 3 { counted(ops.len(), "op") } else { ops.join(", ") };
-            format!("{} of {ops}: {why}", counted(count, "vector"))
+        let sentence = |gaps: Vec<Unasked>| {
+            let ops: IndexSet<&str> = gaps.iter().map(|gap| gap.op.as_str()).collect();
+            let count: u64 = gaps.iter().map(|gap| gap.count).sum();
+            let what = match (count, ops.len()) {
+                (0, _) => Vec::from_iter(ops).join(", "),
+                (_, ..=3) => format!("{} of {}", counted(count, "vector"), Vec::from_iter(ops).join(", ")),
+                (_, many) => format!("{} of {}", counted(count, "vector"), counted(many, "op")),
+            };
+            let reach = gaps.iter().filter_map(|gap| gap.reach).reduce(Reach::wider);
+            let reach = reach.map(|reach| format!(" (reach: {reach})")).unwrap_or_default();
+            (format!("{what}: {}{reach}", gaps[0].why), gaps)
         };
+        reasons.into_values().map(sentence).collect()
+    }
+
+    /// What went unasked and still allows a pass, a sentence for each reason.
+    pub fn skipped(&self) -> Vec<String> {
+        let slight = self.gaps_by_reason().into_iter().filter(|(_, gaps)| !gaps[0].is_serious());
         let lost = self.ops.iter().filter(|op| {
             op.untested_families().next().is_some() && op.counts.passed + op.counts.diverged > 0
         });
         let lost = lost.map(|op| {
-            format!("{} went untested on: {}", op.op, op.untested_families().collect::<Vec<_>>().join(", "))
+            format!("{} went unasked on: {}", op.op, op.untested_families().collect::<Vec<_>>().join(", "))
         });
-        reasons.into_iter().map(sentence).chain(lost).collect()
+        slight.map(|(sentence, _)| sentence).chain(lost).collect()
     }
 }

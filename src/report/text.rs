@@ -74,9 +74,12 @@ fn write(report: &Report, out: &mut String) -> fmt::Result {
         }
     }
 
-    for (heading, lines) in
-        [("Not tested", &report.untested), ("Skipped", &report.skipped()), ("Notes", &report.notes)]
-    {
+    for (heading, lines) in [
+        ("Not tested", &report.untested),
+        ("Unasked", &report.skipped()),
+        ("Undefined by the rule, so never asked", &report.undefined),
+        ("Notes", &report.notes),
+    ] {
         if !lines.is_empty() {
             writeln!(out, "\n{WARN}{heading}{WARN:#}")?;
             lines.iter().try_for_each(|line| writeln!(out, "  {}", indented(line, 4)))?;
@@ -84,7 +87,7 @@ fn write(report: &Report, out: &mut String) -> fmt::Result {
     }
 
     let style = match report.verdict {
-        Verdict::Conforms if report.findings.is_empty() => GOOD,
+        Verdict::Conforms => GOOD,
         Verdict::Diverges => BAD,
         _ => WARN,
     };

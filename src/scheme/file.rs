@@ -69,10 +69,12 @@ pub(super) fn read(text: &str, scheme: Option<Arc<str>>, library: &Library) -> C
         if let Some(extra) = rounds.get(MAX_ROUNDS - ops.iter().map(|op| op.rounds).sum::<usize>()) {
             return extra.fail(format!("a scheme lists {MAX_ROUNDS} rounds at most"));
         }
-        rounds.iter().try_for_each(|round| rounds::check(&rule, round))?;
+        let is_order_free = table.get("collect").is_some_and(stages::is_order_free);
+        rounds.iter().try_for_each(|round| rounds::check(&rule, is_order_free, round))?;
         ops.push(Op {
             name: format!("{name}/{key}"),
             rule,
+            is_order_free,
             note: own.optional("note", Node::text)?.map(str::to_owned),
             scheme: scheme.clone(),
             rounds: rounds.len(),

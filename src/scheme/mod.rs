@@ -40,6 +40,8 @@ pub struct Op {
     pub name: String,
     /// What it computes.
     pub rule: Rule,
+    /// Whether the order of its list is no part of the result (clause 5.5).
+    pub is_order_free: bool,
     /// What a user of it should know.
     pub note: Option<String>,
     /// The text of the user's scheme file, or `None` if it is built in.
@@ -165,6 +167,11 @@ impl Op {
                     Some(param.kind.parse(text).or_else(|right| bail!("`{name}` must be {right}"))?);
             }
         }
-        Ok(Self { rule: Rule { params: params.into(), ..self.rule.clone() }, ..self.clone() })
+        Ok(self.with_rule(Rule { params: params.into(), ..self.rule.clone() }))
+    }
+
+    /// A copy that follows another rule.
+    pub fn with_rule(&self, rule: Rule) -> Self {
+        Self { rule, ..self.clone() }
     }
 }

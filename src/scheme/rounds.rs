@@ -6,15 +6,18 @@ use crate::document::{Checked, Node};
 use crate::reference::{Answer, Input, Param, Rule, Stop};
 
 /// Checks that the rule reproduces a round.
-pub(super) fn check(rule: &Rule, round: &Node) -> Checked<()> {
+pub(super) fn check(rule: &Rule, is_order_free: bool, round: &Node) -> Checked<()> {
     let mut keys: Vec<&str> = rule.params.iter().map(|param| param.name.as_str()).collect();
     keys.push("expected");
     round.only(&keys)?;
     let inputs = rule.params.iter().map(|param| input(param, round)).collect::<Checked<Vec<_>>>()?;
     let node = round.need("expected")?;
-    let expected = node.answer()?;
+    let mut expected = node.answer()?;
+    if is_order_free {
+        expected.sort();
+    }
     let got = match rule.run(&inputs, &[]) {
-        Ok(answer) if answer == expected => return Ok(()),
+        Ok(answer) if answer.accepts(&expected) => return Ok(()),
         Ok(answer) => format!("gives {answer}{}", likeness(&answer, &expected)),
         Err(Stop::Refused(why) | Stop::Undefined(why)) => format!("has no result ({why})"),
     };

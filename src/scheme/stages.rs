@@ -217,6 +217,13 @@ fn map(node: &Node, scope: Scope<'_>) -> Checked<Map> {
     })
 }
 
+/// The value of `sort` for a list that the op gives in ascending order, and takes in any.
+const ANY_ORDER: &str = "any";
+
+pub(super) fn is_order_free(collect: &Node) -> bool {
+    collect.get("sort").is_some_and(|sort| sort.text().is_ok_and(|text| text == ANY_ORDER))
+}
+
 fn collect(node: &Node, inputs: &Inputs) -> Checked<Collect> {
     let count = match node.only(COLLECT_KEYS)?.one_of(&["count", "each"])? {
         Some(("each", list)) => {
@@ -242,5 +249,9 @@ fn collect(node: &Node, inputs: &Inputs) -> Checked<Collect> {
             Gather::Pick(first..=last, if how == "remove" { Pick::Remove } else { Pick::Shuffle })
         }
     };
-    Ok(Collect { count, gather, sort: node.flag("sort")?, off_by: [0, 0] })
+    let sort = match node.get("sort") {
+        Some(sort) if sort.text().is_ok() => sort.choice(&[(ANY_ORDER, true)])?,
+        _ => node.flag("sort")?,
+    };
+    Ok(Collect { count, gather, sort, off_by: [0, 0] })
 }

@@ -9,7 +9,7 @@ use regex::Regex;
 use super::Match;
 use crate::reference::{Answer, Rule};
 use crate::vectors::Vector;
-use crate::verifier::{Check, Form, Found, Place, Reading, json_paths, without_colours};
+use crate::verifier::{Check, Form, Found, Place, json_paths, without_colours};
 
 const UNITS: [f64; 4] = [0.01, 1e-3, 1e-4, 1e-6];
 /// How many labels are tried, from the end of a command's output.
@@ -95,9 +95,9 @@ impl Conversion {
             let Some(answer) = form.answer(found, expected) else { return false };
             let mut both = [answer, expected.clone()];
             if self.sorted {
-                both.iter_mut().for_each(Reading::sort);
+                both.iter_mut().for_each(Answer::sort);
             }
-            both[0] == both[1]
+            both[1].accepts(&both[0])
         };
         rounds.iter().zip(found).filter(is_right).count()
     }

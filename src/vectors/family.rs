@@ -51,9 +51,11 @@ pub const ARITHMETIC_TRAPS: Family =
 pub const CLAMPS: Family =
     family("clamps", "4.5", "Both sides of a minimum or a cap, and very large results");
 pub const INSTANT: Family = family("instant", "4.6", "Digests that give the instant result");
+pub const RARE_RESULTS: Family =
+    family("rare-results", "4.4", "Results that ordinary rounds seldom give, such as a jackpot");
 
 /// Every family, in the order of reports.
-pub const ALL: [&Family; 25] = [
+pub const ALL: [&Family; 26] = [
     &ORDINARY,
     &CLIENT_SEEDS,
     &SERVER_SEEDS,
@@ -79,4 +81,5 @@ pub const ALL: [&Family; 25] = [
     &ARITHMETIC_TRAPS,
     &CLAMPS,
     &INSTANT,
+    &RARE_RESULTS,
 ];

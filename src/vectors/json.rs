@@ -15,6 +15,8 @@ use crate::scheme::Op;
 pub(super) const MAY_REFUSE: &str = "may-refuse";
 /// The flag of a vector with forged digests.
 pub(super) const FORGED: &str = "forged";
+/// The flag of a vector whose list may come in any order.
+pub(super) const ANY_ORDER: &str = "any-order";
 
 struct Ascii;
 
@@ -80,9 +82,15 @@ impl Vector {
     }
 
     /// Its flags in a file.
-    pub fn flags(&self) -> impl Iterator<Item = &'static str> {
-        let extra = [self.may_refuse().then_some(MAY_REFUSE), (!self.forged.is_empty()).then_some(FORGED)];
-        [self.family().name].into_iter().chain(extra.into_iter().flatten())
+    pub fn flags(&self, op: &Op) -> impl Iterator<Item = &'static str> {
+        let extra = [
+            (self.may_refuse(), MAY_REFUSE),
+            (!self.forged.is_empty(), FORGED),
+            (op.is_order_free, ANY_ORDER),
+        ];
+        [self.family().name]
+            .into_iter()
+            .chain(extra.into_iter().filter(|(has, _)| *has).map(|(_, flag)| flag))
     }
 
     /// Appends its line of a file. `scratch` is only to save an allocation.
@@ -101,7 +109,7 @@ impl Vector {
             None => out.extend_from_slice(b",\"refuse\":true"),
         }
         out.extend_from_slice(b",\"flags\":");
-        write_ascii(out, &self.flags().collect::<Vec<_>>());
+        write_ascii(out, &self.flags(op).collect::<Vec<_>>());
         if let Some(edge) = &self.edge {
             out.extend_from_slice(b",\"note\":");
             write_ascii(out, &edge.note);

@@ -66,17 +66,32 @@ impl Vector {
         forged: Vec<Forgery>,
         edge: Option<Arc<Edge>>,
     ) -> Option<Self> {
+        Self::try_new(rule, input, forged, edge).ok()
+    }
+
+    /// The vector for a round, or why the rule leaves it undefined.
+    pub fn try_new(
+        rule: &Rule,
+        input: Vec<Input>,
+        forged: Vec<Forgery>,
+        edge: Option<Arc<Edge>>,
+    ) -> Result<Self, &'static str> {
         let expected = match rule.run(&input, &forged) {
             Ok(answer) => Some(answer),
             Err(Stop::Refused(_)) => None,
-            Err(Stop::Undefined(_)) => return None,
+            Err(Stop::Undefined(why)) => return Err(why),
         };
-        Some(Self { input, forged, expected, edge })
+        Ok(Self { input, forged, expected, edge })
     }
 
     /// Its family.
     pub fn family(&self) -> &'static Family {
         self.edge.as_ref().map_or(&family::ORDINARY, |edge| edge.family)
+    }
+
+    /// What tells its edge from the op's other edges, unless it is ordinary.
+    pub fn edge_key(&self) -> Option<(&'static str, &str)> {
+        self.edge.as_ref().map(|edge| (edge.family.name, edge.note.as_str()))
     }
 
     /// How often honest play gets to rounds like it.
@@ -97,7 +112,7 @@ impl Vector {
     /// Whether this outcome surely fails it.
     pub fn is_failed_by(&self, outcome: &Outcome) -> bool {
         match outcome {
-            Ok(answer) => self.expected.as_ref() != Some(answer),
+            Ok(answer) => !self.expected.as_ref().is_some_and(|right| right.accepts(answer)),
             Err(Stop::Refused(_)) => self.expected.is_some() && !self.may_refuse(),
             Err(stop) => *stop != crate::faults::ANYTHING && !self.may_refuse(),
         }

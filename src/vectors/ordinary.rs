@@ -5,14 +5,14 @@ use crate::reference::{Bounds, Input, Kind, Param, Rule};
 
 const LETTERS_AND_DIGITS: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 
-/// Random inputs, as honest play gives them.
+/// How often inputs are drawn in search of a bet that a casino offers. Fixed inputs may leave none.
+const TRIES: usize = 200;
+
+/// Random inputs, as honest play gives them. They are a bet on offer unless the op has none.
 pub fn ordinary_inputs(rule: &Rule, dice: &mut Dice) -> Vec<Input> {
-    loop {
-        let inputs: Vec<Input> = rule.params.iter().map(|param| ordinary_value(param, dice)).collect();
-        if crate::edges::is_offered(rule, &inputs) {
-            return inputs;
-        }
-    }
+    let mut draw = || -> Vec<Input> { rule.params.iter().map(|param| ordinary_value(param, dice)).collect() };
+    let offered = (0..TRIES).map(|_| draw()).find(|inputs| crate::edges::is_offered(rule, inputs));
+    offered.unwrap_or_else(draw)
 }
 
 /// A random value for one input.

@@ -20,6 +20,9 @@ pub enum Reach {
 }
 
 impl Reach {
+    /// What goes unasked in a pass may hide no bug that real play meets this often.
+    pub const SERIOUS: Self = Self::Share(1e-6);
+
     /// A share, kept above 0 and to the digits that are worth stating.
     pub fn share(share: f64) -> Self {
         Self::Share(format!("{:.2e}", share.clamp(1e-300, 1.0)).parse().unwrap_or(1.0))

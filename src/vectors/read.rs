@@ -24,6 +24,19 @@ pub struct StoredFile {
     pub op: String,
     /// The scheme of that op, if it is not built in.
     pub scheme: Option<String>,
+    /// What its header says that it holds.
+    pub declared: Declared,
+}
+
+/// The contents of a vector file by its header, which tell a whole file from one that has been cut.
+#[derive(Clone, Debug, Default)]
+pub struct Declared {
+    /// How many ordinary vectors there are.
+    pub random: Option<u64>,
+    /// How many edge vectors there are.
+    pub edges: Option<u64>,
+    /// The flags that its vectors have.
+    pub flags: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -79,8 +92,14 @@ impl StoredFile {
     fn open(path: &Path) -> Result<Self> {
         let mut cursor = Cursor::open(path)?;
         let (mut format, mut op, mut scheme) = (None, None, None);
+        let mut declared = Declared::default();
         while let Some(key) = cursor.key()? {
             match key.as_str() {
+                "random" => declared.random = Some(cursor.value()?),
+                "edges" => declared.edges = Some(cursor.value()?),
+                "flags" => {
+                    declared.flags = cursor.value::<HashMap<String, IgnoredAny>>()?.into_keys().collect()
+                }
                 "format" => match format.insert(cursor.value::<u32>()?) {
                     &mut VECTOR_FORMAT => {}
                     other => bail!(cursor.fail(format!(
@@ -98,7 +117,7 @@ impl StoredFile {
         let op = op
             .filter(|_| format.is_some())
             .ok_or_else(|| cursor.fail("not a vector file: it needs `format` and `op`"))?;
-        Ok(Self { path: path.to_owned(), op, scheme })
+        Ok(Self { path: path.to_owned(), op, scheme, declared })
     }
 
     /// Its vectors. An error names the line, and ends them.

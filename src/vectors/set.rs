@@ -37,7 +37,7 @@ impl Default for Recipe {
 impl Recipe {
     /// The edge vectors of an op.
     pub fn edges(&self, op: &Op) -> Vec<Vector> {
-        edges::vectors(op, &self.seed, &self.finds)
+        edges::vectors(op, &self.seed, &self.finds).vectors
     }
 
     /// The numbers of the parts that the ordinary vectors come in.
@@ -52,6 +52,7 @@ impl Recipe {
         // A scheme is checked to define most rounds, so the bound is only against an endless loop.
         let rounds = (0..PART * 1000).map(move |_| ordinary_inputs(&op.rule, &mut dice));
         rounds
+            .take_while(|input| edges::is_offered(&op.rule, input))
             .filter_map(|input| Vector::new(&op.rule, input, Vec::new(), None))
             .take(len.try_into().unwrap_or(0))
     }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde_json::{Map, json};
 use sha2::{Digest, Sha256};
 
-use super::json::{FORGED, MAY_REFUSE};
+use super::json::{ANY_ORDER, FORGED, MAY_REFUSE};
 use super::{Recipe, VECTOR_FORMAT, Vector, family, write_ascii};
 use crate::document::{MAX_DOCUMENT_LEN, read_text};
 use crate::output::replace_file;
@@ -41,7 +41,7 @@ pub fn write_dir(ops: &[&Op], recipe: &Recipe, dir: &Path, progress: &(dyn Fn(u6
 
 fn header(op: &Op, recipe: &Recipe, edges: &[Vector]) -> Vec<u8> {
     let mut flags = Map::new();
-    let is_used = |flag| edges.iter().any(|vector| vector.flags().any(|used| used == flag));
+    let is_used = |flag| edges.iter().any(|vector| vector.flags(op).any(|used| used == flag));
     for family in family::ALL.iter().filter(|family| **family == &family::ORDINARY || is_used(family.name)) {
         flags.insert(family.name.into(), format!("{} (clause {}).", family.about, family.clause).into());
     }
@@ -54,13 +54,15 @@ fn header(op: &Op, recipe: &Recipe, edges: &[Vector]) -> Vec<u8> {
             FORGED,
             "Where a hash comes out as `real`, use `digest`. If you cannot, skip this vector (clause 7.5).",
         ),
+        (ANY_ORDER, "The order of the list is no part of the result: sort yours to compare (clause 5.5)."),
     ] {
         flags.extend(is_used(flag).then(|| (flag.into(), about.into())));
     }
     let inputs: Vec<_> = op.rule.params.iter().map(|param| &param.name).collect();
     let mut fields =
         vec![("format", json!(VECTOR_FORMAT)), ("op", json!(op.name)), ("inputs", json!(inputs))];
-    fields.extend([("seed", json!(recipe.seed)), ("random", json!(recipe.random)), ("flags", flags.into())]);
+    fields.extend([("seed", json!(recipe.seed)), ("random", json!(recipe.random))]);
+    fields.extend([("edges", json!(edges.len())), ("flags", flags.into())]);
     fields.extend(op.scheme.as_ref().map(|text| ("scheme", json!(text))));
 
     let mut out = b"{\n".to_vec();

@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use fairvec_harness::{Launch, StartError, hosts};
+use indexmap::IndexSet;
 
 use super::placeholder_name;
+use crate::document::suggest;
 use crate::output::shell_line;
-use crate::scheme::{Library, Pattern};
+use crate::scheme::{Library, Op, Pattern};
 
 /// One verifier and the ops to check it on: the options of `run`, or a `[[check]]` of `fairvec.toml`.
 #[derive(clap::Args, Clone, Debug, Default, PartialEq)]
@@ -128,7 +130,8 @@ impl Check {
             !(self.speaks_protocol(library) && (is_picked || is_converted)),
             "`unit`, `base`, `field` and `pattern` need a command with placeholders, such as {{nonce}}"
         );
-        Ok(())
+        let patterns = Pattern::all(&self.ops)?;
+        self.require_pins_used(library.ops().iter().filter(|op| Pattern::chooses(&patterns, &op.name)))
     }
 
     /// Checks that it names one verifier, and has no option that is for another kind.
@@ -153,7 +156,24 @@ impl Check {
             let (name, value) = text.split_once('=').with_context(wrong)?;
             Ok((name.trim().to_owned(), value.to_owned()))
         };
-        self.set.iter().map(pin).collect()
+        let pins = self.set.iter().map(pin).collect::<Result<Vec<_>>>()?;
+        for (name, value) in &pins {
+            ensure!(
+                pins.iter().all(|other| other.0 != *name || other.1 == *value),
+                "`set` fixes {name:?} twice"
+            );
+        }
+        Ok(pins)
+    }
+
+    /// Refuses a fixed input that none of these ops has.
+    pub fn require_pins_used<'a>(&self, ops: impl IntoIterator<Item = &'a Op>) -> Result<()> {
+        let params = ops.into_iter().flat_map(|op| op.rule.params.iter());
+        let names: IndexSet<&String> = params.map(|param| &param.name).collect();
+        match self.pins()?.iter().find(|(name, _)| !names.is_empty() && !names.contains(name)) {
+            Some((name, _)) => bail!("no chosen op has an input {name:?} to set; {}", suggest(name, names)),
+            None => Ok(()),
+        }
     }
 
     /// Whether one process can serve both this check and another.

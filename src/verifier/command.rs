@@ -84,6 +84,8 @@ impl Argument {
 pub(super) struct CommandLine {
     args: Vec<Argument>,
     stdin: Option<Template>,
+    /// The program and its arguments, as the user gave them.
+    pub words: Vec<String>,
 }
 
 impl CommandLine {
@@ -93,7 +95,7 @@ impl CommandLine {
         let in_args = args.iter().filter_map(|arg| arg.placeholder);
         let placed: Vec<Placeholder> = in_args.chain(stdin.iter().flat_map(Template::placeholders)).collect();
         require_all_inputs(rule, |at| placed.iter().any(|placeholder| placeholder.at == at))?;
-        Ok(Self { args, stdin })
+        Ok(Self { args, stdin, words: command.to_vec() })
     }
 
     /// The run for these inputs, or why they would not arrive as they are.
@@ -103,18 +105,4 @@ impl CommandLine {
             stdin: self.stdin.as_ref().map(|template| template.fill(inputs)).transpose()?,
         })
     }
-}
-
-/// Each way in which a runtime in the C locale may see the inputs, if that is not as they are.
-pub(super) fn garbled(inputs: &[Input]) -> impl Iterator<Item = Vec<Input>> {
-    let spoil = |input: &Input, mark: char| match input {
-        Input::Text(text) => {
-            Input::Text(text.bytes().map(|byte| if byte.is_ascii() { byte.into() } else { mark }).collect())
-        }
-        _ => input.clone(),
-    };
-    [char::REPLACEMENT_CHARACTER, '?']
-        .into_iter()
-        .map(move |mark| inputs.iter().map(|input| spoil(input, mark)).collect::<Vec<_>>())
-        .filter(move |spoilt| spoilt != inputs)
 }

@@ -8,7 +8,8 @@ use serde_json::value::RawValue;
 
 use super::Found;
 use super::place::members;
-use crate::reference::{Answer, Gather, Rule};
+use crate::edges::sites;
+use crate::reference::{Answer, Gather, Rule, top_word};
 
 /// The units, each at its number of decimal places.
 const UNITS: [f64; 13] = [1.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11, 1e-12];
@@ -28,13 +29,14 @@ impl Form {
     /// The form of a verifier whose numbers are in this unit and start from this base.
     pub fn new(unit: Option<f64>, base: Option<i32>, rule: &Rule) -> Result<Self> {
         let places = UNITS.iter().position(|&known| known == unit.unwrap_or(1.0));
-        let own_base = match (rule.collect.as_ref().map(|collect| &collect.gather), &rule.map) {
-            (Some(Gather::Pick(items, _)), _) => Answer::whole(*items.start()).number(),
-            (_, map) => map.as_ref().map(|map| map.clamp[0]).filter(|least| least.is_finite()),
+        let shift = |base: i32| {
+            let first = first_item(rule)
+                .context("`base` goes with an op that counts its results from a first one")?;
+            anyhow::Ok(first - f64::from(base))
         };
         Ok(Self {
             places: places.context("`unit` is a power of ten from 1 down to 1e-12, such as 0.01")?,
-            shift: base.map_or(0.0, |base| own_base.unwrap_or(0.0) - f64::from(base)),
+            shift: base.map_or(Ok(0.0), shift)?,
             is_decimal: rule.map.as_ref().is_some_and(|map| map.string),
         })
     }
@@ -76,23 +78,27 @@ impl Form {
     /// A number, a boolean or a big integer, if the text is what `expected` is.
     fn typed(&self, text: &str, expected: &Answer) -> Option<Answer> {
         match expected {
+            // Past 2^53, exact digits say more than the double that is nearest to them.
+            Answer::Number(right) if self.places > 0 && self.is_exactly(text, *right) => {
+                Some(expected.clone())
+            }
             Answer::Number(right) => Some(Answer::Number(self.convert(self.number(text)?, *right))),
             Answer::Bool(_) => text.to_lowercase().parse().ok().map(Answer::Bool),
-            Answer::Text(_) if self.is_decimal => integer_digits(text).map(Answer::Text),
+            Answer::Text(_) if self.is_decimal => {
+                let digits = if self.places == 0 { text.to_owned() } else { plain_number(text) };
+                integer_digits(&digits, self.places).map(Answer::Text)
+            }
             _ => None,
         }
     }
 
-    /// In a unit, a number may be written for people, as in `1,234.50x`.
+    fn is_exactly(&self, text: &str, right: f64) -> bool {
+        let units = || integer_digits(&plain_number(text), self.places)?.parse::<f64>().ok();
+        right.abs() >= 1e15 && units().is_some_and(|units| units + self.shift == right)
+    }
+
     fn number(&self, text: &str) -> Option<f64> {
-        static FOR_PEOPLE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"^[xX×]?(\d{1,3}(?:,\d{3})+\.\d+|[\d.]+(?:[eE]\+?\d+)?) ?[xX×%]?$")
-                .expect("a valid pattern")
-        });
-        let for_people = || {
-            let found = FOR_PEOPLE.captures(text).filter(|_| self.places > 0)?;
-            found[1].replace(',', "").parse().ok()
-        };
+        let for_people = || plain_number(text).parse().ok().filter(|_| self.places > 0);
         without_n(text).parse().ok().or_else(for_people).filter(|value: &f64| value.is_finite())
     }
 
@@ -117,6 +123,29 @@ impl Form {
     }
 }
 
+/// The number that an op's items start from: the first of its pool, or the least result of a draw.
+fn first_item(rule: &Rule) -> Option<f64> {
+    if let Some(Gather::Pick(items, _)) = rule.collect.as_ref().map(|collect| &collect.gather) {
+        return Answer::whole(*items.start()).number();
+    }
+    let (map, top) = (rule.map.as_ref()?, top_word(rule.word_bits()?));
+    // The least result is at an end of the words, or after a remainder, among the lowest ones.
+    let words = || (0..top.min(1 << 12)).chain([top]);
+    let sites = sites(rule);
+    let results =
+        sites.iter().take(1).flat_map(|site| words().map(|word| map.value(&site.vars(word.into()))));
+    results.filter(|result| result.is_finite()).reduce(f64::min)
+}
+
+/// A number that is written for people, as `1,234.50x` is, without its marks. Other text is left as it is.
+fn plain_number(text: &str) -> String {
+    static FOR_PEOPLE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^[xX×]?(\d{1,3}(?:,\d{3})+\.\d+|[\d.]+(?:[eE]\+?\d+)?) ?[xX×%]?$")
+            .expect("a valid pattern")
+    });
+    FOR_PEOPLE.captures(text).map_or_else(|| text.to_owned(), |found| found[1].replace(',', ""))
+}
+
 /// For each item of a list, the answer whose type it should have.
 fn types(right: &[Answer]) -> impl Iterator<Item = &Answer> {
     right.iter().chain(std::iter::repeat(right.first().unwrap_or(&Answer::Null)))
@@ -127,13 +156,14 @@ fn without_n(text: &str) -> &str {
     text.strip_suffix('n').unwrap_or(text)
 }
 
-/// The digits of a whole number, which may come as `12n`, `12.0` or `1.2e21`.
-fn integer_digits(text: &str) -> Option<String> {
+/// The digits of a number times `10^places`, if that is whole. It may come as `12n`, `12.0` or `1.2e21`.
+fn integer_digits(text: &str, places: usize) -> Option<String> {
     if text.contains(['e', 'E']) {
         let double = text.parse().ok().filter(|double: &f64| double.fract() == 0.0)?;
-        return Some(format!("{double:.0}"));
+        return integer_digits(&format!("{double:.0}"), places);
     }
     let (whole, fraction) = without_n(text).split_once('.').unwrap_or((without_n(text), ""));
-    let is_whole = whole.parse::<num_bigint::BigInt>().is_ok() && fraction.bytes().all(|digit| digit == b'0');
-    is_whole.then(|| whole.to_owned())
+    let fraction = Some(fraction.trim_end_matches('0')).filter(|fraction| fraction.len() <= places)?;
+    let units: num_bigint::BigInt = format!("{whole}{fraction:0<places$}").parse().ok()?;
+    Some(if places == 0 { whole.to_owned() } else { units.to_string() })
 }

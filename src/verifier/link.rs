@@ -73,6 +73,14 @@ impl Link {
         if let Self::Session(session) = self { Some(session.greeting()) } else { None }
     }
 
+    /// Whether several of its processes may have run at once.
+    pub fn has_overlapped(&self) -> bool {
+        match self {
+            Self::Session(session) => session.has_overlapped(),
+            Self::Processes(_, limits) => limits.jobs > 1,
+        }
+    }
+
     /// Asks each question of its subject, and gives each reply to `on_reply`, in any order and on any thread.
     ///
     /// A question comes with the number under which its crashes and hangs are budgeted.

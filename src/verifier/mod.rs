@@ -8,9 +8,11 @@ mod check;
 mod command;
 mod form;
 mod link;
+mod locale;
 mod options;
 mod place;
 mod reading;
+mod refusal;
 mod stdin;
 mod subject;
 

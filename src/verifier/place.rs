@@ -33,6 +33,16 @@ pub enum Found<'a> {
     Text(String),
 }
 
+impl Found<'_> {
+    /// It as it was written.
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Json(json) => json,
+            Self::Text(text) => text,
+        }
+    }
+}
+
 impl Place {
     /// The place that a check names.
     pub fn new(check: &Check) -> Result<Self> {
@@ -45,6 +55,13 @@ impl Place {
             pattern: check.pattern.as_deref().map(compile).transpose().context("bad `pattern`")?,
             field: keys.map(str::to_owned).collect(),
         })
+    }
+
+    /// All of a function's value, or the last JSON value or line that a command printed.
+    pub(super) fn whole(&self, result: &str) -> String {
+        let output = without_colours(result);
+        let last_json = json_values(&output).pop().filter(|json| output.trim_end().ends_with(json));
+        if self.is_output { last_json.unwrap_or(last_line(&output)).trim() } else { result }.to_owned()
     }
 
     /// What is at this place, or what is missing.

@@ -3,8 +3,8 @@
 use anyhow::{Result, ensure};
 
 use super::args::Args;
-use super::command::{CommandLine, garbled};
-use super::{Check, Reading, Unsendable};
+use super::command::CommandLine;
+use super::{Check, Reading, Unsendable, locale};
 use crate::reference::{Answer, Rule};
 use crate::scheme::{Library, Op};
 use crate::vectors::{Vector, write_ascii};
@@ -38,7 +38,7 @@ impl Check {
         }
         let op = op.pinned(&pins)?;
         let put = if is_protocol { Put::Protocol } else { self.put(&op.rule)? };
-        Ok(Subject { reading: Reading::new(self, &op.rule, &put)?, op, put })
+        Ok(Subject { reading: Reading::new(self, &op, &put)?, op, put })
     }
 
     fn put(&self, rule: &Rule) -> Result<Put> {
@@ -62,12 +62,24 @@ impl Subject {
 
     /// Whether a command's wrong answer is just what it gives once a locale has garbled its input.
     pub fn blames_locale(&self, vector: &Vector, answer: &Answer) -> bool {
-        let Put::Command(_) = self.put else { return false };
-        let mut answers = garbled(&vector.input).filter_map(|input| self.op.rule.run(&input, &[]).ok());
-        answers.any(|mut spoilt| {
+        let Put::Command(line) = &self.put else { return false };
+        let mut answers =
+            locale::garbled(&vector.input).filter_map(|input| self.op.rule.run(&input, &[]).ok());
+        let is_garbled = answers.any(|mut spoilt| {
             self.reading.order(&mut spoilt);
             spoilt == *answer
-        })
+        });
+        is_garbled && locale::is_narrow(&line.words)
+    }
+
+    /// How a command that is an HTTP client ends when it reaches no server. It may say nothing else.
+    pub fn network_statuses(&self) -> &'static [&'static str] {
+        let Put::Command(line) = &self.put else { return &[] };
+        match std::path::Path::new(&line.words[0]).file_stem().and_then(|name| name.to_str()) {
+            Some("curl") => &["exited with status 6", "exited with status 7", "exited with status 28"],
+            Some("wget") => &["exited with status 4"],
+            _ => &[],
+        }
     }
 
     /// The request for a vector, or why it cannot be made. For a command, it only tells runs apart.

@@ -54,7 +54,15 @@ fn findings(op: &Op, faulty: &Rule, vectors: &[Vector]) -> Vec<Finding> {
         tally.record(vector.clone(), judgement);
     }
     let replay = || Box::new(vectors.iter().cloned()) as Box<dyn Iterator<Item = Vector> + Send>;
-    diagnose(&[Case { subject: &subject, verifier: String::new(), tally: &tally, replay: &replay, library }])
+    diagnose(&[Case {
+        subject: &subject,
+        verifier: String::new(),
+        tally: &tally,
+        replay: &replay,
+        library,
+        unsteady: None,
+        is_reaimed: false,
+    }])
 }
 
 #[test]

@@ -32,6 +32,7 @@ pub struct Session {
     shared: Shared,
     greeting: Greeting,
     startup: Duration,
+    has_overlapped: bool,
 }
 
 struct Shared {
@@ -64,6 +65,7 @@ impl Session {
             shared: Shared { program, limits, ledger: Mutex::default() },
             greeting: greeted.greeting.clone(),
             startup: greeted.took,
+            has_overlapped: false,
             verifiers: vec![Some(Verifier::new(greeted))],
         })
     }
@@ -71,6 +73,11 @@ impl Session {
     /// What the verifier said of itself.
     pub fn greeting(&self) -> &Greeting {
         &self.greeting
+    }
+
+    /// Whether several of its processes have run at once.
+    pub fn has_overlapped(&self) -> bool {
+        self.has_overlapped
     }
 
     /// Calls `on_reply` on this thread, exactly once for each request taken, in any order.
@@ -130,6 +137,7 @@ impl Session {
                 }
                 since = Instant::now();
             }
+            self.has_overlapped |= lanes.len() > 1;
             let ends = lanes.into_iter().map(|lane| lane.join());
             ends.filter_map(|end| end.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
         });

@@ -21,9 +21,9 @@ const SIDES: [&str; 2] = ["Right", "Yours"];
 pub fn render(report: &Report) -> String {
     let (tone, meaning) = match report.verdict {
         Verdict::Diverges => ("bad", "The verifier disagrees with the rule."),
-        Verdict::Untested => ("warn", "Something that was asked for was not checked, so this is no pass."),
-        Verdict::Conforms if report.findings.is_empty() => ("good", "Each vector that was tested is right."),
-        Verdict::Conforms => ("warn", "The verifier disagrees with the rule in ways that the gate excuses."),
+        Verdict::Untested => ("warn", "Too much went unchecked, so this is no pass."),
+        Verdict::Conforms => ("good", "Every vector was asked, and was right."),
+        Verdict::Passes => ("warn", "Nothing failed, but a divergence is excused or something went unasked."),
     };
     let (counts, problems) = (report.counts, report.problems());
     let tiles = [
@@ -62,8 +62,9 @@ pub fn render(report: &Report) -> String {
                         (contents(&problems))
                     }
                     @if !report.ops.is_empty() { (matrix::draw(report)) }
-                    (list("Skipped", &report.skipped()))
+                    (list("Unasked", &report.skipped()))
                     @for (nth, problem) in problems.iter().enumerate() { (card(nth + 1, problem)) }
+                    (list("Undefined by the rule, so never asked", &report.undefined))
                     (list("Notes", &report.notes))
                 }
                 footer {

@@ -1,0 +1,125 @@
+//! What went unasked of one op, and how often real play meets a bug that could hide there.
+
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+
+use super::Tally;
+use super::ask::Job;
+use super::tally::Skipped;
+use crate::edges;
+use crate::faults::{self, Gauge, reach_of};
+use crate::report::{Gap, Unasked};
+use crate::scheme::Op;
+use crate::vectors::{Reach, Vector, family};
+
+/// An edge that the ordinary rounds should have met this many times needs no vector of its own.
+const SURELY_MET: f64 = 10.0;
+
+/// All that went unasked of a job.
+pub(super) fn unasked(job: &Job<'_>, tally: &Tally) -> Vec<Unasked> {
+    let (op, verifier) = (&job.subject.op, job.check.label());
+    let skipped = tally.skips.iter().map(|((gap, why), skipped)| Unasked {
+        op: op.name.clone(),
+        verifier: verifier.clone(),
+        why: why.clone(),
+        count: skipped.count,
+        reach: match gap {
+            Gap::Uncarried if skipped.ordinary == 0 => None,
+            Gap::Unforged | Gap::LeftOut => hidden(job, tally, skipped),
+            _ => reached(tally, skipped),
+        },
+        gap: *gap,
+    });
+    let passed_over = [
+        (job.supply.is_repeat(), "the vectors that --vector does not choose"),
+        (job.subject.takes_digest(), "the hashing, since the function is given its digest"),
+        (
+            job.check.sorted && !op.is_order_free && gives_list(tally),
+            "the order of the list, since it is sorted",
+        ),
+        (
+            !job.supply.is_repeat() && is_cut(job, tally),
+            "the vectors that have been cut from the vector file",
+        ),
+    ];
+    let passed_over = passed_over.into_iter().filter(|(applies, _)| *applies);
+    let unaimed = edges::has_unaimed_steps(op).then(|| Unasked {
+        reach: None,
+        ..Unasked::chosen(&op.name, &verifier, "the steps of the formula, since it both rises and falls")
+    });
+    skipped
+        .chain(passed_over.map(|(_, why)| Unasked::chosen(&op.name, &verifier, why)))
+        .chain(unaimed)
+        .collect()
+}
+
+fn gives_list(tally: &Tally) -> bool {
+    let mut answers = tally.observations.iter().flat_map(|seen| &seen.vector.expected);
+    answers.any(|answer| matches!(answer, crate::reference::Answer::List(_)))
+}
+
+/// Whether the stored files hold less than their headers say. One that says nothing may hold anything.
+fn is_cut(job: &Job<'_>, tally: &Tally) -> bool {
+    let (mut random, mut edges) = (0, 0);
+    for declared in job.supply.files().map(|file| &file.declared) {
+        let mut families =
+            family::ALL.iter().filter(|family| declared.flags.iter().any(|it| it == family.name));
+        let is_missing = |name| name != family::ORDINARY.name && tally.family(name).total() == 0;
+        let Some(count) = declared.random.filter(|_| !families.any(|family| is_missing(family.name))) else {
+            return true;
+        };
+        (random, edges) = (random + count, edges + declared.edges.unwrap_or(0));
+    }
+    let ordinary = tally.family(family::ORDINARY.name).total();
+    ordinary < random || tally.counts().total() - ordinary < edges
+}
+
+/// How often real play gets to the skipped vectors themselves.
+#[expect(clippy::cast_precision_loss, reason = "a reach is an estimate")]
+fn reached(tally: &Tally, skipped: &Skipped) -> Option<Reach> {
+    if skipped.ordinary > 0 {
+        return Some(Reach::share(
+            skipped.ordinary as f64 / tally.family(family::ORDINARY.name).total() as f64,
+        ));
+    }
+    let asked = tally.observations.iter().map(|seen| &seen.vector).filter(|vector| vector.edge.is_some());
+    reach_of(
+        asked.map(|vector| (vector, false)).chain(skipped.edges.iter().map(|vector| (vector, true))),
+        true,
+    )
+}
+
+/// The widest reach of an edge, or of a catalogued fault, that only the skipped vectors would have shown.
+#[expect(clippy::cast_precision_loss, reason = "a reach is an estimate")]
+fn hidden(job: &Job<'_>, tally: &Tally, skipped: &Skipped) -> Option<Reach> {
+    // A verifier that is mostly wrong may hash other bytes, and then no seed took it to its edge.
+    let missed_edges = tally.is_mostly_wrong() && !job.is_reaimed();
+    let asked: Vec<&Vector> = tally.observations.iter().map(|seen| &seen.vector).collect();
+    let covered: HashSet<_> =
+        asked.iter().filter(|_| !missed_edges).map(|vector| vector.edge_key()).collect();
+    let rounds = tally.family(family::ORDINARY.name);
+    let is_unmet = |reach: &Reach| reach.weight() * ((rounds.passed + rounds.diverged) as f64) < SURELY_MET;
+    let uncovered = skipped.edges.iter().filter(|vector| !covered.contains(&vector.edge_key()));
+    let of_edges = uncovered.map(Vector::reach).filter(is_unmet);
+    let of_faults = (!job.supply.is_repeat()).then(|| hidden_faults(&job.subject.op, &asked, &skipped.edges));
+    // Choosing an input does not choose the digest, so no player can type their way to a forged edge.
+    of_edges
+        .chain(of_faults.into_iter().flatten())
+        .filter(|reach| *reach != Reach::Typed)
+        .reduce(Reach::wider)
+}
+
+fn hidden_faults(op: &Op, asked: &[&Vector], skipped: &[Vector]) -> Vec<Reach> {
+    let gauge = std::sync::LazyLock::new(|| Gauge::new(op));
+    // Forging changes no input, so a fault of the inputs shows as well without it.
+    let faults = faults::of(op).into_iter().filter(|fault| fault.scope != faults::Scope::Inputs);
+    let is_hidden = |fault: &faults::Fault| {
+        let faulty = fault.apply(&op.rule);
+        !skipped.is_empty()
+            && !asked.iter().rev().any(|vector| vector.catches(&faulty))
+            && skipped.iter().any(|vector| vector.catches(&faulty))
+    };
+    let hidden: Vec<_> = faults.par_bridge().filter(is_hidden).collect();
+    hidden.iter().filter_map(|fault| gauge.reach(fault)).collect()
+}
