@@ -21,7 +21,7 @@ inputs:
 
 outputs:
   verdict:
-    description: "`conforms`, `diverges` or `untested`; `error` if the run gave no report"
+    description: "`conforms`, `passes`, `diverges` or `untested`; `error` if the run gave no report"
     value: ${{ steps.run.outputs.verdict }}
 
 runs:

@@ -35,10 +35,12 @@ status=0
 "$fairvec" run --markdown "$work/summary.md" "${args[@]:1}" 2>&1 || status=$?
 printf '\n::%s::\n' "$token"
 
-verdicts=([0]=conforms [1]=diverges [3]=untested)
-if [ ! -s "$work/summary.md" ] || [ -z "${verdicts[$status]:-}" ]; then
-  give_up "It ended with exit code $status and no verdict. The step's log says why."
-fi
+# Exit code 0 stands for two verdicts, so the word comes from the summary's heading.
+verdict=$(sed -nE '1s/^## .* fairvec: ([a-z]+).*/\1/p' "$work/summary.md" 2>/dev/null) || true
+case $status:$verdict in
+0:conforms | 0:passes | 1:diverges | 3:untested) ;;
+*) give_up "It ended with exit code $status and no verdict. The step's log says why." ;;
+esac
 cat "$work/summary.md" >>"$GITHUB_STEP_SUMMARY"
-echo "verdict=${verdicts[$status]}" >>"$GITHUB_OUTPUT"
+echo "verdict=$verdict" >>"$GITHUB_OUTPUT"
 exit "$status"

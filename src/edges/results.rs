@@ -52,7 +52,9 @@ fn listed(rule: &Rule, site: &Site) -> Option<Vec<Class>> {
 fn steps(stairs: &Stairs<'_>) -> Vec<Class> {
     let after = |place: u64| stairs.first(place, place, |height| height > stairs.height(place));
     let lowest = std::iter::successors(Some(0), |&start| after(start)).take(MAX_RESULTS + 1);
-    let mut starts: Vec<u64> = lowest.chain(stairs.reaching(stairs.height(stairs.top))).collect();
+    let last_defined = stairs.first(0, stairs.top, f64::is_infinite).map_or(stairs.top, |place| place - 1);
+    let mut starts: Vec<u64> = lowest.chain(stairs.reaching(stairs.height(last_defined))).collect();
+    starts.sort_unstable();
     starts.dedup();
     let class = |start: u64| {
         let ends = [start, after(start).map_or(stairs.top, |next| next - 1)].map(|place| stairs.word(place));
@@ -79,6 +81,8 @@ pub(super) fn add(rule: &Rule, site: &Site, plans: &mut Vec<Plan>) {
     if classes.len() > MAX_RESULTS {
         classes.drain(1..classes.len() - 1);
     }
+    // The lowest and the highest word have vectors already.
+    classes.retain(|(_, words)| period(rule, site).is_some() || *words != [0..=0] && *words != [last..=last]);
     for (result, words) in &classes {
         let rare = plan(&RARE_RESULTS, &format!("result {}", Answer::Number(*result)), spread(words, 8));
         let is_rare = share(words, 1) / share([&(0..=last)], 1) < RARE;

@@ -37,7 +37,7 @@ fn a_command_that_echoes_its_inputs_and_a_hash_is_read_by_a_pattern() {
     let command = [&["echo"], &SEEDS[..]].concat();
     python(&[], &command).exits(1).says(r"use --pattern 'Roll:\s*(\S+)' --unit 0.01");
     let ran = python(&["--pattern", r"Roll: (\S+)", "--unit", "0.01"], &command);
-    ran.exits(0).says("small set").says("forged digests cannot reach a command line");
+    ran.exits(0).says("forged digests cannot reach a command line");
     ran.says("cannot be sent as an argument").says("would be read as an option");
 }
 

@@ -62,7 +62,6 @@ fn a_mistake_is_shown_at_its_line() {
         ("random = 7", "random = -1", 2, "0"),
         ("random = 7", "timeout = 0", 2, "seconds"),
         ("format = 1", "format = 2", 1, "format"),
-        ("op = \"stake/crash\"\n", "", 4, "op"),
         ("py = \"games.py#crash\"", "command = \"python3 games.py\"", 6, "list of words"),
         ("salt =", "pepper =", 4, "no input \"pepper\""),
     ] {

@@ -18,3 +18,4 @@ mod schemes;
 mod shapes;
 mod spec;
 mod support;
+mod verdicts;

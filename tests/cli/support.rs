@@ -76,7 +76,7 @@ impl Project {
         let mut ran = Ran::of(self.command(FAIRVEC).args(["run", "--json"]).arg(&report).args(args));
         if ran.code != Some(2) {
             ran.json = serde_json::from_slice(&std::fs::read(report).expect(&ran.text)).unwrap();
-            let verdicts = [("conforms", 0), ("diverges", 1), ("untested", 3)];
+            let verdicts = [("conforms", 0), ("passes", 0), ("diverges", 1), ("untested", 3)];
             assert!(
                 verdicts
                     .iter()
