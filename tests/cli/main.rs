@@ -9,6 +9,7 @@ mod gate;
 mod generate;
 mod hosts;
 mod init;
+mod instances;
 mod mine;
 mod packages;
 mod protocol;

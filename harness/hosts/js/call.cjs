@@ -8,6 +8,14 @@ const { decodeAll } = require("./values.cjs");
 /** @typedef {{fn?: Function, call: (args: unknown[], steps?: Step[]) => any}} Target */
 /** @typedef {{self: any, get: (key: string) => any, set: (key: string, value: unknown) => boolean}} Owner */
 
+/** The most shared instances of one class. There is one for each list of constructor arguments. */
+const MAX_SHARED = 1024;
+/** @type {Map<Function, Map<string, object>>} */
+const sharedInstances = new Map();
+
+/** `new` builds an instance for one call, and `new shared` one that later calls use too. */
+const isConstruction = (/** @type {Step} */ [name]) => name === "new" || name === "new shared";
+
 /** The request could not be put to the function, which is not the function's refusal. */
 class Skip extends Error {}
 
@@ -75,10 +83,27 @@ function plainTarget(owner, key) {
     call(args, steps) {
       if (needsNew) throw new Skip(`${key} is a class: name one of its methods`);
       if (!steps) return fn.apply(owner.self, args);
-      if (steps.some(([name]) => name === "new")) throw new Skip(`${key} is not an instance method`);
+      if (steps.some(isConstruction)) throw new Skip(`${key} is not an instance method`);
       return afterSteps(owner, steps, key, args);
     },
   };
+}
+
+/**
+ * The instance that all methods of a class share, as they would in a service.
+ * @param {Function} type
+ * @param {unknown[]} args The constructor's arguments, as they came in the request.
+ * @param {() => object} build
+ * @returns {any}
+ */
+function sharedInstance(type, args, build) {
+  const instances = sharedInstances.get(type) ?? new Map();
+  const key = JSON.stringify(args);
+  if (!instances.has(key)) {
+    if (instances.size >= MAX_SHARED) instances.clear();
+    sharedInstances.set(type, instances.set(key, build()));
+  }
+  return instances.get(key);
 }
 
 /**
@@ -98,9 +123,10 @@ function instanceTarget(type, key) {
   return {
     fn: member(type.prototype, key),
     call(args, steps = []) {
-      const given = steps.find(([name]) => name === "new");
+      const given = steps.find(isConstruction);
       const rest = steps.filter((step) => step !== given);
-      const self = given ? new type(...decodeAll(given[1])) : withoutArguments();
+      const build = given ? () => new type(...decodeAll(given[1])) : withoutArguments;
+      const self = given?.[0] === "new" ? build() : sharedInstance(type, given?.[1] ?? [], build);
       if (!isFunction(self[key])) throw new Skip(`${key} is not a method of ${type.name}`);
       // JavaScript does not enforce arity: an argument that is missing shows as an undefined field.
       if (!given && type.length > 0 && Object.values(self).includes(undefined)) {

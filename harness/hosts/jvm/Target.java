@@ -3,10 +3,20 @@ package fairvec.host;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Modifier;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** What a name stands for: the overloads of a method, and the class or object to call them on. */
 final class Target {
+    /** The step that builds an instance for one call. */
+    private static final String NEW = "new";
+    /** The step that builds an instance which later calls use too. */
+    private static final String NEW_SHARED = "new shared";
+    private static final int MAX_SHARED = 1024;
+    /** The instance that the methods of a class share, by the class and its constructor's arguments. */
+    private static final Map<List<?>, Object> SHARED = new HashMap<>();
+
     private final Class<?> owner;
     private final Overloads overloads;
     /** The field that holds the one instance of a Kotlin object or companion, or null. */
@@ -59,9 +69,11 @@ final class Target {
             return call.on(null);
         }
         List<?> all = steps == null ? List.of() : steps;
-        boolean built = !all.isEmpty() && name(all.get(0)).equals("new");
-        Object instance = built ? construct(arguments(all.get(0))) : usualInstance(call.function);
-        for (Object step : all.subList(built ? 1 : 0, all.size())) {
+        Object instance = instance(call.function, all);
+        for (Object step : all) {
+            if (name(step).equals(NEW) || name(step).equals(NEW_SHARED)) {
+                continue;
+            }
             Overloads methods = Members.of(owner).named(name(step));
             if (methods.functions.isEmpty() && !arguments(step).isEmpty()) {
                 Properties.assign(owner, instance, name(step), arguments(step).get(0));
@@ -72,12 +84,35 @@ final class Target {
         return call.on(instance);
     }
 
+    private Object instance(Function function, List<?> steps) throws Skip, InvocationTargetException {
+        for (Object step : steps) {
+            if (name(step).equals(NEW)) {
+                return construct(arguments(step));
+            }
+            if (name(step).equals(NEW_SHARED)) {
+                return shared(arguments(step));
+            }
+        }
+        return usualInstance(function);
+    }
+
+    private Object shared(List<?> arguments) throws Skip, InvocationTargetException {
+        List<?> key = List.of(owner, new JsonWriter().plain(arguments).toString());
+        if (!SHARED.containsKey(key)) {
+            if (SHARED.size() >= MAX_SHARED) {
+                SHARED.clear();
+            }
+            SHARED.put(key, construct(arguments));
+        }
+        return SHARED.get(key);
+    }
+
     private Object usualInstance(Function function) throws Skip {
         if (singleton != null) {
             return Properties.get(singleton, null);
         }
         try {
-            return function.needsInstance() ? construct(List.of()) : null;
+            return function.needsInstance() ? shared(List.of()) : null;
         } catch (InvocationTargetException thrown) {
             // It has seen no input, so this is no refusal.
             Failures.rethrowCrash(thrown);

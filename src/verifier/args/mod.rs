@@ -10,6 +10,11 @@ use super::{Unsendable, require_all_inputs};
 use crate::reference::{Field, Kind, Rule, Source};
 use crate::vectors::{Vector, write_ascii};
 
+/// The step that builds an instance for one call.
+const NEW: &str = "new";
+/// The step that builds an instance for all the calls that give its constructor the same arguments.
+const NEW_SHARED: &str = "new shared";
+
 /// The arguments of a call, and the calls that come before it on the same instance.
 #[derive(Clone, Debug)]
 pub(super) struct Args {
@@ -43,7 +48,13 @@ impl Args {
             let call = free.map(|at| Arg::Round(Origin::Input(at), Vec::new())).collect();
             return Ok(Self { call, steps: Vec::new() });
         };
-        let args = parse::parse(text, rule).context("bad `args`")?;
+        let mut args = parse::parse(text, rule).context("bad `args`")?;
+        for (name, given) in &mut args.steps {
+            // An empty `new()` is how a user asks for a new instance on each call.
+            if name == NEW && !given.is_empty() && given.iter().all(|arg| arg.is_setting(rule)) {
+                NEW_SHARED.clone_into(name);
+            }
+        }
         let is_in_digest = |at| {
             rule.source == Some(Source::Given(at))
                 || rule.derives().any(|derive| derive.form_of(Field::Input(at)).is_some())
@@ -85,6 +96,19 @@ impl Args {
 }
 
 impl Arg {
+    /// Whether it outlasts a round: a constant, a fixed input or a game parameter, as opposed to a seed.
+    fn is_setting(&self, rule: &Rule) -> bool {
+        match self {
+            Self::Literal(_) => true,
+            Self::Round(Origin::Input(at), _) => {
+                rule.params[*at].pinned.is_some() || rule.params[*at].kind.bounds().is_some()
+            }
+            Self::Round(Origin::Digest, _) => false,
+            Self::List(args) => args.iter().all(|arg| arg.is_setting(rule)),
+            Self::Object(fields) => fields.iter().all(|(_, arg)| arg.is_setting(rule)),
+        }
+    }
+
     fn passes(&self, wanted: Origin) -> bool {
         match self {
             Self::Literal(_) => false,

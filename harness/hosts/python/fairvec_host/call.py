@@ -13,6 +13,12 @@ from typing import TYPE_CHECKING, Any, Callable
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
 
+# The step that builds an instance for one call, and the step whose instance later calls use too.
+NEW, NEW_SHARED = "new", "new shared"
+# The most shared instances. There is one for each class and list of constructor arguments.
+MAX_SHARED = 1024
+shared_instances: dict[tuple[type, str], Any] = {}
+
 
 class Skip(Exception):
     """The request could not be put to the function, which is not the function's refusal."""
@@ -97,7 +103,7 @@ def member(owner: Any, key: str) -> Any:
 
 
 class Target:
-    """A function, or a method that needs a fresh instance for each call."""
+    """A function, or a method that needs an instance."""
 
     def __init__(self, owner: Any, key: str) -> None:
         self.owner = owner
@@ -120,7 +126,7 @@ class Target:
             self.steps[name] = Caller(name, signature_of(function))
         return self.steps[name].call(function, args)
 
-    def instance(self, args: list[Any] | None) -> Any:
+    def build(self, args: list[Any] | None) -> Any:
         """Build an instance. Only arguments that were given can be refused."""
         if args is not None:
             return self.step(self.owner.__name__, self.owner, args)
@@ -129,17 +135,28 @@ class Target:
         except Exception as error:
             raise Skip(f"the class {self.owner.__name__} needs constructor arguments") from error
 
+    def instance(self, steps: dict[str, list[Any]]) -> Any:
+        """Give a new instance if the steps ask for one, or else the one that methods share."""
+        if NEW in steps:
+            return self.build(steps[NEW])
+        args = steps.get(NEW_SHARED)
+        key = (self.owner, repr(args))
+        if key not in shared_instances:
+            if len(shared_instances) >= MAX_SHARED:
+                shared_instances.clear()
+            shared_instances[key] = self.build(args)
+        return shared_instances[key]
+
     def call(self, args: list[Any], steps: list[tuple[str, list[Any]]] | None) -> Any:
         """Take the steps, then call."""
         if not steps and not self.needs_instance:
             return self.caller.call(self.function, args)
         steps = steps or []
-        given = dict(steps).get("new")
-        if given is not None and not self.needs_instance:
+        if not self.needs_instance and any(name in (NEW, NEW_SHARED) for name, _ in steps):
             raise Skip(f"{self.key} is not an instance method")
-        owner = self.instance(given) if self.needs_instance else self.owner
+        owner = self.instance(dict(steps)) if self.needs_instance else self.owner
         for name, values in steps:
-            if name == "new":
+            if name in (NEW, NEW_SHARED):
                 continue
             method = inspect.getattr_static(owner, name, None)
             if callable(method) or isinstance(method, (staticmethod, classmethod)):
