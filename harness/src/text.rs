@@ -9,6 +9,13 @@ pub fn shorten(text: &str) -> String {
     format!("{}{more}", &text[..end])
 }
 
+/// The start and the end of an error's text, since its root cause comes last.
+pub fn abridge(text: &str) -> String {
+    let start = text.floor_char_boundary(SHOWN_BYTES);
+    let end = text.ceil_char_boundary(text.len().saturating_sub(2 * SHOWN_BYTES));
+    if start < end { format!("{}…{}", &text[..start], &text[end..]) } else { text.to_owned() }
+}
+
 /// The last bytes of a stream.
 pub struct Tail {
     bytes: Vec<u8>,

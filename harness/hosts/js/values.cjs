@@ -4,6 +4,7 @@
 const { Buffer } = require("node:buffer");
 const { types } = require("node:util");
 
+const MAX_CAUSES = 16;
 const MAX_DEPTH = 32;
 /** Roughly the most characters of JSON that one result may take. */
 const MAX_SIZE = 1 << 20;
@@ -103,10 +104,31 @@ function* fields(/** @type {any} */ object) {
 const encode = (value) =>
   typeof value === "object" ? nested(value, [], { left: MAX_SIZE }) : scalar(value);
 
-/** @param {any} thrown */
+/**
+ * One error's message, with its code where the message lacks it.
+ * @param {any} error
+ * @param {boolean} isCause A cause is given with the name of its class.
+ */
+function describe(error, isCause) {
+  const text = String((!isCause && error?.message) || error);
+  const code = error?.code;
+  return typeof code === "string" && !text.includes(code) ? `${text} (${code})` : text;
+}
+
+/**
+ * What was thrown, and then its causes: only a cause says why a `fetch` failed.
+ * @param {any} thrown
+ */
 function messageOf(thrown) {
   try {
-    return String(thrown?.message || thrown);
+    // The loop also visits what it adds to the set.
+    const chain = new Set([thrown]);
+    for (const error of chain) {
+      for (const cause of [error?.cause, ...(Array.isArray(error?.errors) ? error.errors : [])]) {
+        if (cause && chain.size < MAX_CAUSES) chain.add(cause);
+      }
+    }
+    return [...chain].map((error, nth) => describe(error, nth > 0)).join("; caused by ");
   } catch {
     return "a value with no text was thrown";
   }

@@ -3,6 +3,7 @@ package fairvec.host;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /**
  * Sorts what is thrown into refusals, skips and crashes. A refusal is a throw by the user's code, which
@@ -34,7 +35,12 @@ final class Failures {
         return failure instanceof InvocationTargetException ? null : explain(failure);
     }
 
+    /** What was thrown, and then its causes: often only a cause says that a server is down. */
     static String message(Throwable thrown) {
+        return causes(thrown).stream().map(Failures::describe).collect(Collectors.joining("; caused by "));
+    }
+
+    private static String describe(Throwable thrown) {
         String message = thrown.getMessage();
         String text = thrown.getClass().getSimpleName() + (message == null ? "" : ": " + message);
         return text.substring(0, Math.min(text.length(), MAX_MESSAGE));

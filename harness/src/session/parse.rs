@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::value::RawValue;
 
-use crate::text::shorten;
+use crate::text::{abridge, shorten};
 use crate::{Greeting, Reply};
 
 const ANSWER_KEYS: [&str; 3] = ["result", "error", "skip"];
@@ -94,7 +94,7 @@ fn from_object<'a>(text: &str, object: &Object<'a>) -> Line<'a> {
     let Some(id) = object.get("id").and_then(|id| integer(id.get())) else {
         return if has(&"result") { Line::WithoutId } else { Line::Log };
     };
-    let words = |raw: &str| shorten(&serde_json::from_str(raw).unwrap_or_else(|_| raw.to_owned()));
+    let words = |raw: &str| abridge(&serde_json::from_str(raw).unwrap_or_else(|_| raw.to_owned()));
     let given = ANSWER_KEYS.map(|key| object.get(key).map(|raw| raw.get()).filter(|raw| *raw != "null"));
     let reply = match given {
         [Some(result), None, None] => Reply::Result(result),

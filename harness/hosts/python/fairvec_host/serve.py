@@ -13,7 +13,7 @@ from typing import Any, BinaryIO, Iterator, NoReturn
 from . import forge
 from .call import Skip, Target, resolve
 from .load import discover, load
-from .values import decode, encode
+from .values import decode, describe, encode
 
 FLUSH_SECONDS = 0.1
 
@@ -38,11 +38,6 @@ def batches(descriptor: int) -> Iterator[list[dict[str, Any]]]:
             yield json.loads(f"[{text}]", object_hook=decode if '{"$' in text else None)
             partial.clear()
         partial += rest
-
-
-def describe(error: BaseException) -> str:
-    """Give an exception's type and message, even where its `__str__` raises."""
-    return traceback.format_exception_only(type(error), error)[-1].strip()
 
 
 def serve(targets: dict[str, Target], requests: int, replies: BinaryIO) -> None:

@@ -1,4 +1,4 @@
-"""Arguments from JSON, and results to JSON."""
+"""Arguments from JSON, and results and exceptions to JSON."""
 
 from __future__ import annotations
 
@@ -6,12 +6,14 @@ import inspect
 import json
 import math
 import sys
+import traceback
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from enum import Enum
 from numbers import Integral, Real
 from typing import Any
 
+MAX_CAUSES = 16
 MAX_DEPTH = 32
 # Roughly the most characters of JSON that one result may take.
 MAX_SIZE = 1 << 20
@@ -110,3 +112,17 @@ def plain(value: Any) -> str | None:
 def encode(value: Any) -> str:
     """Give the JSON of a result."""
     return plain(value) or Encoder().nested(value, ())
+
+
+def describe(error: BaseException) -> str:
+    """Give the type and message of an exception and of its causes, even where `__str__` raises."""
+    chain = [error]
+    # The loop also visits what it appends.
+    for link in chain:
+        group = getattr(link, "exceptions", ())
+        members = group if isinstance(group, tuple) else ()
+        for cause in (link.__cause__ or link.__context__, *members):
+            if isinstance(cause, BaseException) and cause not in chain and len(chain) < MAX_CAUSES:
+                chain.append(cause)
+    texts = ("".join(traceback.format_exception_only(type(link), link)) for link in chain)
+    return "; caused by ".join(text.strip() for text in texts)
