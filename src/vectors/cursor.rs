@@ -10,13 +10,15 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 /// The most bytes in one vector, or in one field of the header.
 const MAX_VALUE_LEN: usize = 16 << 20;
-/// How many bytes are read at a time.
+/// The fewest bytes that are read at a time.
 const CHUNK: u64 = 1 << 18;
 
 /// Walks the top level of a JSON document, and hands each value below it to serde.
 pub(super) struct Cursor {
     name: String,
     file: BufReader<File>,
+    chunk: u64,
+    /// Ends with a comma or with the file, so never inside a number, a keyword, an escape or a character.
     buffer: Vec<u8>,
     at: usize,
     /// The lines that have left the buffer.
@@ -33,7 +35,7 @@ impl Cursor {
         {
             file.consume(3);
         }
-        Ok(Self { name, file, buffer: Vec::new(), at: 0, lines_before: 0, openers: *b"{[" })
+        Ok(Self { name, file, chunk: CHUNK, buffer: Vec::new(), at: 0, lines_before: 0, openers: *b"{[" })
     }
 
     fn line(&self) -> usize {
@@ -49,9 +51,12 @@ impl Cursor {
         self.lines_before = self.line();
         self.buffer.drain(..std::mem::take(&mut self.at));
         ensure!(self.buffer.len() <= MAX_VALUE_LEN, self.fail("a value is larger than 16 MiB, the limit"));
-        let wanted = CHUNK.max(self.buffer.len() as u64);
-        Ok(self.file.by_ref().take(wanted).read_to_end(&mut self.buffer).map_err(|error| self.fail(error))?
-            > 0)
+        let kept = self.buffer.len();
+        let read = self.file.by_ref().take(self.chunk.max(kept as u64)).read_to_end(&mut self.buffer);
+        // To serde, the start of a token may be a mistake or another value, and not a sign to read on.
+        read.and_then(|_| self.file.by_ref().take(MAX_VALUE_LEN as u64).read_until(b',', &mut self.buffer))
+            .map_err(|error| self.fail(error))?;
+        Ok(self.buffer.len() > kept)
     }
 
     fn peek(&mut self) -> Result<Option<u8>> {
@@ -85,8 +90,6 @@ impl Cursor {
             let mut values = serde_json::Deserializer::from_slice(&self.buffer[self.at..]).into_iter::<T>();
             let (value, len) = (values.next(), values.byte_offset());
             match value {
-                // A number at the very end of the buffer may go on.
-                Some(Ok(_)) if self.at + len == self.buffer.len() && self.refill()? => {}
                 Some(Ok(value)) => {
                     self.at += len;
                     return Ok(value);
@@ -134,5 +137,37 @@ impl Cursor {
         }
         ensure!(self.peek()?.is_none(), self.fail("there is more after the end of the document"));
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    #[test]
+    fn a_read_may_end_at_any_byte() {
+        let text =
+            r#"{"format":-12.5e-1,"vectors":[1e+2,{"a":[-0.25E-3,true,null]},"é,😀\ud83d\ude00\",\\",70]}"#;
+        let items = [json!(100.0), json!({"a": [-0.00025, true, null]}), json!("é,😀😀\",\\"), json!(70)];
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        for chunk in 1..=text.len() as u64 {
+            let open = || Cursor { chunk, ..Cursor::open(file.path()).unwrap() };
+            let mut cursor = open();
+            assert_eq!(cursor.key().unwrap().unwrap(), "format");
+            assert_eq!(cursor.value::<Value>().unwrap(), json!(-1.25), "reads of {chunk}");
+            assert_eq!(cursor.key().unwrap().unwrap(), "vectors");
+            let read: Vec<Value> = std::iter::from_fn(|| cursor.item().unwrap()).collect();
+            assert_eq!(read, items, "reads of {chunk}");
+            cursor.finish().unwrap();
+
+            // serde skips a value with other code than it reads one with.
+            let mut cursor = open();
+            while cursor.key().unwrap().is_some() {
+                cursor.value::<IgnoredAny>().unwrap();
+            }
+        }
     }
 }
