@@ -28,6 +28,7 @@ pub mod random;
 pub mod reference;
 pub mod report;
 pub mod scheme;
+pub mod secrets;
 pub mod trial;
 pub mod vectors;
 pub mod verifier;

@@ -1,23 +1,40 @@
 //! Ctrl-C and its kin.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::Duration;
 
-use crate::process;
+use crate::{process, temporary};
+
+/// How long a command has after a signal to report what it has, and end by itself.
+const GRACE: Duration = Duration::from_secs(4);
+/// What a shell gives for a process that Ctrl-C ended.
+const STATUS: i32 = 130;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// Makes Ctrl-C, SIGTERM and SIGHUP set [`interrupted`] and end every verifier.
-/// A second one exits with status 130.
+/// A few seconds later, or on a second signal, the process exits with status 130 whatever it is doing.
 pub fn catch_interrupts() {
     // This fails only when a handler is in place already.
     let _ = ctrlc::set_handler(|| {
         // The flag goes first, so that no death below is taken for a crash.
         let again = INTERRUPTED.swap(true, Ordering::SeqCst);
-        process::kill_all();
-        if again {
-            std::process::exit(130);
+        let deadline = || {
+            thread::sleep(GRACE);
+            exit_now();
+        };
+        if again || thread::Builder::new().spawn(deadline).is_err() {
+            exit_now();
         }
+        process::kill_all();
     });
+}
+
+/// Exits without unwinding any thread, so it first does what their destructors would.
+fn exit_now() {
+    process::kill_all();
+    temporary::remove_all_and_exit(STATUS);
 }
 
 /// Whether the user has asked us to stop.

@@ -8,6 +8,7 @@ use regex::Regex;
 use crate::output::shortened;
 use crate::reference::{Answer, Input, Rule};
 use crate::report::{Gap, Got};
+use crate::secrets;
 use crate::vectors::Vector;
 use crate::verifier::Subject;
 
@@ -95,9 +96,12 @@ fn judge_result(subject: &Subject, vector: &Vector, result: &str) -> Judgement {
         Ok(answer) if subject.blames_locale(vector, &answer) => {
             return Judgement::Unasked(Gap::Uncarried, LOCALE.to_owned());
         }
+        Ok(answer) if secrets::is_echoed_in(&answer) => {
+            Got::Malformed(shortened(&secrets::hide(result), KEPT_TEXT))
+        }
         Ok(answer) if is_huge(&answer) => Got::Malformed(shortened(&answer.to_string(), KEPT_TEXT)),
         Ok(answer) => Got::Answer(answer),
-        Err(why) => Got::Malformed(why),
+        Err(why) => Got::Malformed(secrets::hide(&why)),
     })
 }
 

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{Exit, Schemes, Vectors, progress_bar, say};
+use super::{Exit, Schemes, Vectors, overwrite, progress_bar, say};
 use crate::output::counted;
-use crate::vectors::write_dir;
+use crate::vectors::{write_dir, written_files};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  fairvec generate --op 'dice-sha512/*' --random 100000 --out vectors")]
@@ -26,6 +26,8 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     let library = args.schemes.library()?;
     let (ops, recipe) = (library.select(&args.ops)?, args.vectors.recipe(&library)?);
+    let read = [&args.schemes.files[..], &args.vectors.finds].concat();
+    overwrite::spare_inputs(&written_files(&ops, &args.out), &read)?;
     fairvec_harness::catch_interrupts();
     let bar = progress_bar(recipe.random.saturating_mul(ops.len() as u64));
     let written = write_dir(&ops, &recipe, &args.out, &|count| bar.inc(count));

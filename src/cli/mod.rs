@@ -6,17 +6,18 @@ mod generate;
 mod init;
 mod list;
 mod mine;
+mod overwrite;
 mod repeat;
 mod reports;
 mod run;
 mod serve;
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::OnceLock;
 
-use anstream::eprintln;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::{CommandFactory, Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -123,9 +124,20 @@ fn stored_files(path: &Path, library: &mut Library) -> Result<Vec<StoredFile>> {
     Ok(files)
 }
 
-/// Prints to stdout. A reader that has gone, as `head` does, must not change how a command ends.
+/// The first write to stdout that failed. The command still does its work, and then ends with this error.
+static UNSAID: OnceLock<io::Error> = OnceLock::new();
+
+/// Prints to stdout.
 fn say(text: &str) {
-    drop(anstream::stdout().write_all(text.as_bytes()));
+    note_unsaid(anstream::stdout().write_all(text.as_bytes()));
+}
+
+/// A reader that has gone, as `head` does, is no failure: it must not change how a command ends.
+fn note_unsaid(written: io::Result<()>) {
+    match written.and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => drop(UNSAID.set(error)),
+        _ => {}
+    }
 }
 
 /// Progress on stderr, shown only on a terminal. A total of 0 is an unknown one.
@@ -134,9 +146,8 @@ fn progress_bar(total: u64) -> ProgressBar {
     ProgressBar::new(total).with_style(ProgressStyle::with_template(template).expect("a valid template"))
 }
 
-/// Runs the command that the process was started with.
-pub fn main() -> ExitCode {
-    let ended = match Cli::parse().command {
+fn dispatch(command: Command) -> Result<Exit> {
+    match command {
         Command::Run(args) => run::run(&args),
         Command::Init(args) => init::run(&args),
         Command::Explain(args) => explain::run(&args),
@@ -151,9 +162,26 @@ pub fn main() -> ExitCode {
             say(&String::from_utf8_lossy(&script));
             Ok(Exit::Success)
         }
+    }
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let ended = match Cli::try_parse() {
+        Ok(cli) => dispatch(cli.command),
+        Err(mistake) if mistake.use_stderr() => mistake.exit(),
+        Err(help) => {
+            note_unsaid(help.print());
+            Ok(Exit::Success)
+        }
     };
+    let ended = ended.and_then(|exit| match UNSAID.get() {
+        Some(error) => bail!("cannot write to stdout: {error}"),
+        None => Ok(exit),
+    });
     let exit = ended.unwrap_or_else(|error| {
-        eprintln!("error: {}", visible_lines(&format!("{error:#}")));
+        // If stderr cannot be written either, the exit code is all that is left.
+        drop(writeln!(anstream::stderr(), "error: {}", visible_lines(&format!("{error:#}"))));
         Exit::Usage
     });
     ExitCode::from(exit as u8)

@@ -77,6 +77,8 @@ pub fn run(args: &Args) -> Result<Exit> {
 /// Does the run, and settles its verdict.
 pub fn report(args: &Args) -> Result<Report> {
     let (settings, config) = prepare(args)?;
+    config.checks.iter().for_each(Check::guard_secrets);
+    args.reports.spare(&super::overwrite::read_by_run(args, &settings, &config))?;
     let judge = args.gate.judge(&config.gate, &settings, args.update_baseline)?;
 
     fairvec_harness::catch_interrupts();

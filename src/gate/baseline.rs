@@ -52,7 +52,8 @@ impl Baseline {
         let broken = || format!("{name} is not a baseline (mend it, or delete it and use --update-baseline)");
         let Header { format } = serde_json::from_str(&text).with_context(broken)?;
         ensure!(format == FORMAT, "{name} has format {format}; this fairvec reads {FORMAT}");
-        let baseline: Self = serde_json::from_str(&text).with_context(broken)?;
+        let mut baseline: Self = serde_json::from_str(&text).with_context(broken)?;
+        baseline.accepted = baseline.accepted.into_iter().map(Entry::without_secrets).collect();
         if let Some(Entry { op, .. }) = baseline.accepted.iter().find(|entry| !entry.is_whole()) {
             bail!("{}: an entry of {op} needs either `cause`, or `family`, `of` and `vectors`", broken());
         }

@@ -87,6 +87,11 @@ impl Entry {
         families.into_iter().map(of_family).collect()
     }
 
+    /// The entry with its verifier named as a report names it.
+    pub fn without_secrets(self) -> Self {
+        Self { verifier: self.verifier.as_deref().map(crate::secrets::relabel), ..self }
+    }
+
     /// Whether it has one of the two shapes. Any other would accept too much, or nothing.
     pub fn is_whole(&self) -> bool {
         let by_family = [self.family.is_some(), self.of.is_some(), !self.vectors.is_empty()];

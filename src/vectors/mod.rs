@@ -19,7 +19,7 @@ pub use ordinary::{ordinary_inputs, ordinary_value};
 pub use reach::{Reach, grouped};
 pub use read::StoredFile;
 pub use set::{DEFAULT_RANDOM, DEFAULT_SEED, Recipe};
-pub use write::write_dir;
+pub use write::{write_dir, written_files};
 
 use crate::reference::{Answer, Forgery, Hash, Input, Outcome, Rule, Stop};
 use crate::scheme::Op;

@@ -1,7 +1,7 @@
 //! Writes vector files, and the manifest of their digests.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
 use anyhow::{Context, Result, bail};
@@ -21,11 +21,20 @@ const MANIFEST: &str = "SHA256SUMS";
 /// How many parts of ordinary vectors are in memory at once.
 const PARTS_AT_ONCE: u64 = 16;
 
+fn file_name(op: &Op) -> String {
+    format!("{}.json", op.name)
+}
+
+/// The files that [`write_dir`] writes.
+pub fn written_files(ops: &[&Op], dir: &Path) -> Vec<PathBuf> {
+    ops.iter().map(|op| dir.join(file_name(op))).chain([dir.join(MANIFEST)]).collect()
+}
+
 /// Writes a file for each op, and the manifest. Returns how many vectors that was.
 pub fn write_dir(ops: &[&Op], recipe: &Recipe, dir: &Path, progress: &(dyn Fn(u64) + Sync)) -> Result<u64> {
     let (manifest, mut total) = (dir.join(MANIFEST), 0);
     for op in ops {
-        let name = format!("{}.json", op.name);
+        let name = file_name(op);
         let (count, digest) = replace_file(&dir.join(&name), |file| write_op(op, recipe, file, progress))?;
         total += count;
         // Whatever else is listed stays, and the list is true after each file, whenever the run ends.

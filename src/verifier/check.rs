@@ -8,8 +8,8 @@ use indexmap::IndexSet;
 
 use super::placeholder_name;
 use crate::document::suggest;
-use crate::output::shell_line;
 use crate::scheme::{Library, Op, Pattern};
+use crate::secrets;
 
 /// One verifier and the ops to check it on: the options of `run`, or a `[[check]]` of `fairvec.toml`.
 #[derive(clap::Args, Clone, Debug, Default, PartialEq)]
@@ -198,13 +198,18 @@ impl Check {
         }
     }
 
+    /// Has the secrets in its options kept out of all that is shown from now on.
+    pub fn guard_secrets(&self) {
+        secrets::learn(&self.command, self.args.iter().chain(&self.stdin));
+    }
+
     /// A short name for it in reports.
     pub fn label(&self) -> String {
         match self.function() {
             Some(Function { place, name: "", .. }) => place.to_owned(),
             Some(Function { language: Language::Jvm, name, .. }) => name.to_owned(),
             Some(Function { place, name, .. }) => format!("{place}#{name}"),
-            None => shell_line(&self.command),
+            None => secrets::label(&self.command),
         }
     }
 }

@@ -4,6 +4,7 @@ use fairvec_harness::{Greeting, Launch, Limits, Remarks, Reply, Request, Session
 
 use super::subject::Put;
 use super::{Check, Subject, Unsendable};
+use crate::secrets;
 use crate::vectors::Vector;
 
 /// How many of a host's functions an error lists.
@@ -45,11 +46,14 @@ impl Link {
         limits: Limits,
     ) -> Result<Self, StartError> {
         let wanted: Vec<String> = names.iter().filter(|name| !name.is_empty()).cloned().collect();
+        check.guard_secrets();
         let launch = check.launch(&wanted)?;
         if is_command_line {
             return Ok(Self::Processes(launch, limits));
         }
-        Ok(Self::Session(Box::new(Session::start(&launch, limits)?)))
+        Ok(Self::Session(Box::new(
+            Session::start(&launch, limits).map_err(|error| StartError(secrets::hide(&error.0)))?,
+        )))
     }
 
     /// The error for a function that a host does not have, which lists those that it has.
@@ -89,6 +93,7 @@ impl Link {
         questions: impl Iterator<Item = (usize, &'a Subject, Question<T>)> + Send,
         on_reply: &(impl Fn(Question<T>, Reply<'_>) + Sync),
     ) -> Result<(), StartError> {
+        let on_reply = &|question, reply: Reply<'_>| on_reply(question, secrets::hide_in_reply(reply));
         match self {
             Self::Session(session) => {
                 let requests = questions.filter_map(|(budget, subject, question)| {
@@ -113,7 +118,11 @@ impl Link {
 
     /// Ends it.
     pub fn close(self) -> Remarks {
-        if let Self::Session(session) = self { session.finish() } else { Remarks::default() }
+        if let Self::Session(session) = self {
+            secrets::hide_in_remarks(session.finish())
+        } else {
+            Remarks::default()
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use toml::Value;
 
 use super::Check;
+use crate::secrets::{masked_command, masked_template};
 
 impl Check {
     /// The options that are set, other than the ops, under their names on a command line and in a config.
@@ -29,7 +30,7 @@ impl Check {
     }
 }
 
-/// Options as the words of a command line.
+/// Options as the words of a command line that is shown, and so has its secrets masked.
 pub fn option_words(options: &[(&str, Value)]) -> Vec<String> {
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     let mut words = Vec::new();
@@ -38,10 +39,13 @@ pub fn option_words(options: &[(&str, Value)]) -> Vec<String> {
         match value {
             Value::Array(command) if *key == "command" => {
                 words.push("--".to_owned());
-                words.extend(command.iter().map(text));
+                words.extend(masked_command(&Vec::from_iter(command.iter().map(text))));
             }
             Value::Array(items) => words.extend(items.iter().flat_map(|item| [flag.clone(), text(item)])),
             Value::Boolean(_) => words.push(flag),
+            Value::String(template) if ["args", "stdin"].contains(key) => {
+                words.extend([flag, masked_template(template)])
+            }
             _ => words.extend([flag, text(value)]),
         }
     }

@@ -6,13 +6,15 @@ use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::Arc;
 
 use tempfile::TempDir;
 
 use super::unpack;
-use crate::{Launch, StartError};
+use crate::process::{Event, Process};
+use crate::temporary::make_private;
+use crate::{Launch, StartError, private_dir};
 
 const SOURCES: &[(&str, &str)] = host_files!("jvm":
     "Arguments.java", "Catalog.java", "Failures.java", "Forgery.java", "Function.java", "JsonReader.java",
@@ -103,6 +105,8 @@ fn cache_dir() -> Option<PathBuf> {
 
 /// The directory of the compiled host, and its owner if it could not be cached.
 fn host_classes(java: &Path, cache: Option<&Path>) -> Result<(PathBuf, Option<TempDir>), StartError> {
+    // Classes that another user could replace would run with our rights.
+    let cache = cache.filter(|cache| make_private(cache).is_ok());
     let mut digest = DefaultHasher::new();
     (SOURCES, java.canonicalize().ok()).hash(&mut digest);
     let cached = cache.map(|cache| cache.join(format!("jvm-host-{:016x}", digest.finish())));
@@ -113,10 +117,11 @@ fn host_classes(java: &Path, cache: Option<&Path>) -> Result<(PathBuf, Option<Te
 
     let cannot = |error| StartError(format!("cannot compile the JVM host with {}: {error}", java.display()));
     let staging = cache
-        .and_then(|cache| fs::create_dir_all(cache).and_then(|()| TempDir::new_in(cache)).ok())
-        .map_or_else(TempDir::new, Ok)
+        .and_then(|cache| private_dir(cache).ok())
+        .map_or_else(|| private_dir(&env::temp_dir()), Ok)
         .map_err(cannot)?;
     let classes = staging.path().join("classes");
+    make_private(&classes).map_err(cannot)?;
     compile(java, unpack(SOURCES)?.path(), &classes).map_err(cannot)?;
     // A rename is atomic. It fails if another run got there first, and then this run uses its own copy.
     Ok(match cached.filter(|cached| fs::rename(&classes, cached).is_ok()) {
@@ -127,23 +132,32 @@ fn host_classes(java: &Path, cache: Option<&Path>) -> Result<(PathBuf, Option<Te
 
 /// Runs the compiler inside `java`, so that it is the same JDK's, and is found where there is no `javac`.
 fn compile(java: &Path, sources: &Path, classes: &Path) -> io::Result<()> {
-    let output = Command::new(java)
+    let mut command = Command::new(java);
+    command
         .args(["-XX:+IgnoreUnrecognizedVMOptions", "-XX:TieredStopAtLevel=1"])
         .args(["-m", "jdk.compiler/com.sun.tools.javac.Main", "-source", "11", "-target", "11"])
         // Joining strings by invokedynamic would slow each start.
         .args(["-XDstringConcat=inline", "-proc:none", "-cp", ".", "-d"])
         .arg(classes)
         .args(SOURCES.iter().map(|(name, _)| name))
-        .current_dir(sources)
-        .stdin(Stdio::null())
-        .output()?;
-    if output.status.success() {
-        return Ok(());
-    }
+        .current_dir(sources);
+    // As a `Process`, the compiler is ended by a signal as a verifier is.
+    let (mut compiler, mut stdout) = (Process::spawn(command)?, Vec::new());
+    compiler.close_stdin();
+    let exit = loop {
+        match compiler.next() {
+            Event::Exited(exit) if exit.success() => return Ok(()),
+            _ if crate::interrupted() => return Err(io::ErrorKind::Interrupted.into()),
+            Event::Exited(exit) => break exit,
+            Event::Stdout(bytes) => stdout.extend(bytes),
+            Event::Quiet => {}
+        }
+    };
     Err(io::Error::other(format!(
         "it takes a JDK, 11 or later, and a JRE has no compiler. Install one, or point JAVA_HOME at one. \
-         Java said:\n{}",
-        String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim_end()
+         Java {exit}{}\n{}",
+        compiler.stderr(),
+        String::from_utf8_lossy(&stdout).trim_end()
     )))
 }
 

@@ -13,11 +13,11 @@ pub mod python;
 
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
-use std::{fs, io};
+use std::{env, fs, io};
 
 use tempfile::TempDir;
 
-use crate::StartError;
+use crate::{StartError, private_dir};
 
 /// The absolute path of the source file that the user wrote as `target`.
 fn source_file(target: &str, dir: &Path) -> Result<PathBuf, StartError> {
@@ -33,7 +33,7 @@ fn source_file(target: &str, dir: &Path) -> Result<PathBuf, StartError> {
 /// Writes a host's files, each a relative path and its text, into a new temporary directory.
 fn unpack(files: &[(&str, &str)]) -> Result<Arc<TempDir>, StartError> {
     let write = || -> io::Result<TempDir> {
-        let scratch = TempDir::with_prefix("fairvec-")?;
+        let scratch = private_dir(&env::temp_dir())?;
         for (name, text) in files {
             let path = scratch.path().join(name);
             fs::create_dir_all(path.parent().unwrap_or(scratch.path()))?;

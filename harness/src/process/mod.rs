@@ -157,8 +157,10 @@ impl Process {
 
     /// A clause to end a message with: the tail of stderr, if there is any.
     pub fn stderr(&self) -> String {
-        match lock(&self.stderr).text().trim() {
+        let tail = lock(&self.stderr).text();
+        match tail.trim() {
             "" => String::new(),
+            text if tail.len() >= STDERR_BYTES => format!("; its stderr ends:\n…{text}"),
             text => format!("; its stderr ends:\n{text}"),
         }
     }
