@@ -3,7 +3,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target/", ".tools/"] },
+  { ignores: ["target/", ".tools/", "tests/stored/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.node },

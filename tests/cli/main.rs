@@ -20,5 +20,6 @@ mod schemes;
 mod secrets;
 mod shapes;
 mod spec;
+mod stored;
 mod support;
 mod verdicts;
