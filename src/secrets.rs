@@ -19,8 +19,14 @@ const MIN_SECRET_LEN: usize = 4;
 const MIN_VALUE_LEN: usize = 6;
 
 /// What the name of a variable, option, header or query parameter holds if its value is a secret.
-const SECRET_NAME: &str = r"(?:(?i:token|secret|passw|passphrase|credential|authoriz|cookie|bearer|signature)|(?i:(?:api|access|private)[_-]?key)|(?:\b|_)(?i:key|auth|pass|jwt|dsn|sig|pat|session[_-]?id)(?:\b|_)|[a-z](?:Key|Auth)\b|[_-](?i:pwd)\b)";
+const SECRET_NAME: &str = r"(?x:
+    (?i: token | secret | passw | passphrase | credential | authoriz | cookie | bearer | signature )
+    | (?i: (?: api | access | private ) [_-]? key | [_-] pwd \b )
+    | (?: \b | _ ) (?i: key | auth | pass | jwt | dsn | sig | pat | session [_-]? id ) (?: \b | _ )
+    | [a-z] (?: Key | Auth ) \b
+)";
 
+/// A pattern in which `NAME` stands for [`SECRET_NAME`].
 fn regex(pattern: &str) -> Regex {
     Regex::new(&pattern.replace("NAME", SECRET_NAME)).expect("a valid pattern")
 }

@@ -148,8 +148,8 @@ mod tests {
 
     #[test]
     fn a_read_may_end_at_any_byte() {
-        let text =
-            r#"{"format":-12.5e-1,"vectors":[1e+2,{"a":[-0.25E-3,true,null]},"é,😀\ud83d\ude00\",\\",70]}"#;
+        let text = r#"{"format":-12.5e-1,
+            "vectors":[1e+2,{"a":[-0.25E-3,true,null]},"é,😀\ud83d\ude00\",\\",70]}"#;
         let items = [json!(100.0), json!({"a": [-0.00025, true, null]}), json!("é,😀😀\",\\"), json!(70)];
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, text).unwrap();

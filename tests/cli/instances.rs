@@ -31,8 +31,8 @@ fn calls_share_an_instance_unless_its_constructor_takes_part_of_the_round() {
 
 #[test]
 fn a_throw_names_its_root_cause_after_a_long_message() {
-    let causes = ["(ECONNREFUSED)", "ConnectionRefusedError: no answer", "ConnectException: no answer"];
+    let causes = ["ECONNREFUSED", "ConnectionRefusedError", "ConnectException"];
     for (ran, cause) in runs("fail", "amount, chance_units").iter().zip(causes) {
-        assert!(ran.json.to_string().contains(cause), "{cause} is not in {}", ran.json);
+        ran.exits(3).says(cause);
     }
 }

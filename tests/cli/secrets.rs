@@ -79,15 +79,16 @@ fn placeholders_seeds_and_answers_are_left_alone() {
 #[test]
 fn a_baseline_tells_apart_commands_that_differ_only_in_a_secret() {
     let project = Project::new();
-    let command =
-        |value: &str| format!(r#"env MODE={value} {FAIRVEC} serve --op stake/dice --fault rounded-up"#);
+    let command = |value: &str| {
+        format!(r#"env MODE={value} {FAIRVEC} serve --op stake/dice --fault client-seed-trimmed"#)
+    };
     let check = |value| format!("[[check]]\ncommand = {:?}\n", Vec::from_iter(command(value).split(' ')));
     project.write(
         "fairvec.toml",
         format!("format = 1\nbaseline = 'known.json'\n{}{}", check("a"), check(SECRET)),
     );
     let accept = |values: &[&str]| {
-        let entry = |value: &&str| serde_json::json!({"op": "stake/dice", "cause": "rounded-up", "verifier": command(value)});
+        let entry = |value: &&str| serde_json::json!({"op": "stake/dice", "cause": "client-seed-trimmed", "verifier": command(value)});
         let accepted = Vec::from_iter(values.iter().map(entry));
         project.write("known.json", serde_json::json!({"format": 1, "accepted": accepted}).to_string());
     };
