@@ -1,6 +1,7 @@
 //! Puts the vectors of some ops to one verifier: the real seeds first, and then, where forging takes, the
 //! rest.
 
+use std::collections::HashMap;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock};
@@ -15,7 +16,9 @@ use super::supply::Supply;
 use super::tally::Tally;
 use super::{Progress, Settings, lock};
 use crate::edges::probes;
-use crate::report::Gap;
+use crate::reference::{Answer, Input};
+use crate::report::{Gap, Got};
+use crate::vectors::family::ORDINARY;
 use crate::vectors::{Vector, write_ascii};
 use crate::verifier::{Check, Link, Subject};
 
@@ -34,6 +37,8 @@ pub(super) struct Job<'a> {
     probes_sent: AtomicUsize,
     /// How many probes were answered as their forged digests say.
     probes_taken: AtomicUsize,
+    /// The wrong answers to each probe's inputs, asked with its forged digests and without.
+    probes_missed: Mutex<HashMap<Vec<Input>, Vec<Answer>>>,
 }
 
 /// What a request is for: the position of its job.
@@ -46,8 +51,20 @@ enum Purpose {
 impl<'a> Job<'a> {
     pub fn new(check: &'a Check, subject: &'a Subject, settings: &'a Settings) -> Self {
         let supply = Supply::new(subject, settings, check.is_command_line(&settings.library));
-        let (tally, unsteady, rehashed, forged, probes_sent, probes_taken) = Default::default();
-        Self { check, subject, supply, tally, unsteady, rehashed, forged, probes_sent, probes_taken }
+        let (tally, unsteady, rehashed, forged, probes_sent, probes_taken, probes_missed) =
+            Default::default();
+        Self {
+            check,
+            subject,
+            supply,
+            tally,
+            unsteady,
+            rehashed,
+            forged,
+            probes_sent,
+            probes_taken,
+            probes_missed,
+        }
     }
 
     /// Whether its edge vectors were made anew for the way in which the verifier hashes.
@@ -95,12 +112,21 @@ impl<'a> Job<'a> {
     fn probes(&self) -> Vec<Vector> {
         let probes = if self.forged.load(Relaxed) > 0 { probes(&self.subject.op) } else { Vec::new() };
         self.probes_sent.store(probes.len(), Relaxed);
-        probes
+        // A verifier that is often wrong shows a forgery by giving another wrong answer than without it.
+        let is_faulty = lock(&self.tally).family(ORDINARY.name).diverged > 0;
+        let twins = probes.iter().filter(|_| is_faulty).map(|probe| Vector {
+            forged: Vec::new(),
+            expected: None,
+            ..probe.clone()
+        });
+        [probes.clone(), twins.collect()].concat()
     }
 
     /// Why its forged vectors cannot be asked, if they cannot (clause 7.5).
     fn unforgeable(&self, link: &Link) -> Option<&'static str> {
-        let (sent, taken) = (self.probes_sent.load(Relaxed), self.probes_taken.load(Relaxed));
+        let changed =
+            lock(&self.probes_missed).values().filter(|both| matches!(&both[..], [a, b] if a != b)).count();
+        let (sent, taken) = (self.probes_sent.load(Relaxed), self.probes_taken.load(Relaxed) + changed);
         // A verifier that is wrong on real seeds is wrong on some probes too, and fails either way.
         let tally = lock(&self.tally);
         let is_faulty = tally.failures.count > 0 || self.supply.is_repeat();
@@ -112,7 +138,7 @@ impl<'a> Job<'a> {
             // With no probe, no forged digest changes an answer, so it does not matter whether one takes.
             Some(_) if taken == sent || is_faulty && taken * 3 >= sent => None,
             Some(_) if fairvec_harness::interrupted() => Some("the run was interrupted"),
-            Some(_) if tally.is_mostly_wrong() || tally.values_passed == 0 => {
+            Some(_) if tally.values_passed == 0 || tally.is_right_only_by_chance() => {
                 Some("with so few right answers, no probe can show that forging takes")
             }
             Some(_) => Some("a probe showed that forged digests do not take in this verifier (clause 7.5)"),
@@ -132,7 +158,12 @@ pub(super) fn ask_all(
         let job = &jobs[at];
         match (purpose, judge(job.subject, &vector, reply)) {
             (Purpose::Vector(_), judgement) => lock(&job.tally).record(vector, judgement),
-            (Purpose::Probe(_), Judgement::Passed) => _ = job.probes_taken.fetch_add(1, Relaxed),
+            (Purpose::Probe(_), Judgement::Diverged(Got::Answer(answer))) => {
+                lock(&job.probes_missed).entry(vector.input).or_default().push(answer);
+            }
+            (Purpose::Probe(_), Judgement::Passed) if !vector.forged.is_empty() => {
+                _ = job.probes_taken.fetch_add(1, Relaxed)
+            }
             (Purpose::Probe(_), _) => {}
         }
         progress(&job.subject.op.name);

@@ -56,6 +56,8 @@ pub(super) fn conclude(report: &mut Report, jobs: &[Job<'_>], settings: &Setting
         {
             finding.hint.clone_from(&hint);
         }
+        let is_named =
+            findings.iter().any(|it| it.op == op.name && it.verifier == label && it.cause.is_some());
         // Refusing what must be refused shows nothing, as a verifier that refuses everything does so too.
         let checked =
             counts.diverged + if job.supply.is_repeat() { counts.passed } else { tally.values_passed };
@@ -68,7 +70,7 @@ pub(super) fn conclude(report: &mut Report, jobs: &[Job<'_>], settings: &Setting
                 .untested
                 .push(format!("no vector has the id {id:?}; give the --seed and --random of its run"));
         }
-        report.unasked.extend(gaps::unasked(job, tally));
+        report.unasked.extend(gaps::unasked(job, tally, is_named));
         report.undefined.extend(job.supply.undefined().iter().map(|edges| format!("{}: {edges}", op.name)));
         report.notes.extend(notes(&job.subject.op));
         report.ops.push(OpResult::new(&op.name, &label, tally));

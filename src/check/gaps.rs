@@ -16,20 +16,18 @@ use crate::vectors::{Reach, Vector, family};
 /// An edge that the ordinary rounds should have met this many times needs no vector of its own.
 const SURELY_MET: f64 = 10.0;
 
-/// All that went unasked of a job.
-pub(super) fn unasked(job: &Job<'_>, tally: &Tally) -> Vec<Unasked> {
+/// All that went unasked of a job. `is_named` says whether its wrong answers have a known cause.
+pub(super) fn unasked(job: &Job<'_>, tally: &Tally, is_named: bool) -> Vec<Unasked> {
     let (op, verifier) = (&job.subject.op, job.check.label());
-    let skipped = tally.skips.iter().map(|((gap, why), skipped)| Unasked {
-        op: op.name.clone(),
-        verifier: verifier.clone(),
-        why: why.clone(),
-        count: skipped.count,
-        reach: match gap {
-            Gap::Uncarried if skipped.ordinary == 0 => None,
-            Gap::Unforged | Gap::LeftOut => hidden(job, tally, skipped),
-            _ => reached(tally, skipped),
-        },
-        gap: *gap,
+    // A verifier with an unknown bug may hash other bytes, and then no seed took it to its edge.
+    let met_edges = is_named || job.is_reaimed() || !tally.is_right_only_by_chance();
+    let skipped = tally.skips.iter().map(|((gap, why), skipped)| {
+        let (reach, hides) = match gap {
+            Gap::Uncarried if skipped.ordinary == 0 => (None, None),
+            Gap::Unforged | Gap::LeftOut => hidden(job, tally, skipped, met_edges).unzip(),
+            _ => (reached(tally, skipped), None),
+        };
+        Unasked { count: skipped.count, reach, hides, gap: *gap, ..Unasked::chosen(&op.name, &verifier, why) }
     });
     let passed_over = [
         (job.supply.is_repeat(), "the vectors that --vector does not choose"),
@@ -90,27 +88,25 @@ fn reached(tally: &Tally, skipped: &Skipped) -> Option<Reach> {
     )
 }
 
-/// The widest reach of an edge, or of a catalogued fault, that only the skipped vectors would have shown.
+/// The widest edge, or catalogued fault, that only the skipped vectors would have shown: its reach and its name.
 #[expect(clippy::cast_precision_loss, reason = "a reach is an estimate")]
-fn hidden(job: &Job<'_>, tally: &Tally, skipped: &Skipped) -> Option<Reach> {
-    // A verifier that is mostly wrong may hash other bytes, and then no seed took it to its edge.
-    let missed_edges = tally.is_mostly_wrong() && !job.is_reaimed();
+fn hidden(job: &Job<'_>, tally: &Tally, skipped: &Skipped, met_edges: bool) -> Option<(Reach, String)> {
     let asked: Vec<&Vector> = tally.observations.iter().map(|seen| &seen.vector).collect();
-    let covered: HashSet<_> =
-        asked.iter().filter(|_| !missed_edges).map(|vector| vector.edge_key()).collect();
+    let covered: HashSet<_> = asked.iter().filter(|_| met_edges).map(|vector| vector.edge_key()).collect();
     let rounds = tally.family(family::ORDINARY.name);
-    let is_unmet = |reach: &Reach| reach.weight() * ((rounds.passed + rounds.diverged) as f64) < SURELY_MET;
-    let uncovered = skipped.edges.iter().filter(|vector| !covered.contains(&vector.edge_key()));
-    let of_edges = uncovered.map(Vector::reach).filter(is_unmet);
+    let is_unmet = |reach: Reach| reach.weight() * ((rounds.passed + rounds.diverged) as f64) < SURELY_MET;
+    let uncovered =
+        skipped.edges.iter().filter(|it| !covered.contains(&it.edge_key()) && is_unmet(it.reach()));
+    let of_edges = uncovered
+        .flat_map(|vector| &vector.edge)
+        .map(|edge| (edge.reach, format!("the edge {:?}", edge.note)));
     let of_faults = (!job.supply.is_repeat()).then(|| hidden_faults(&job.subject.op, &asked, &skipped.edges));
     // Choosing an input does not choose the digest, so no player can type their way to a forged edge.
-    of_edges
-        .chain(of_faults.into_iter().flatten())
-        .filter(|reach| *reach != Reach::Typed)
-        .reduce(Reach::wider)
+    let all = of_edges.chain(of_faults.into_iter().flatten()).filter(|(reach, _)| *reach != Reach::Typed);
+    all.max_by(|a, b| a.0.weight().total_cmp(&b.0.weight()))
 }
 
-fn hidden_faults(op: &Op, asked: &[&Vector], skipped: &[Vector]) -> Vec<Reach> {
+fn hidden_faults(op: &Op, asked: &[&Vector], skipped: &[Vector]) -> Vec<(Reach, String)> {
     let gauge = std::sync::LazyLock::new(|| Gauge::new(op));
     // Forging changes no input, so a fault of the inputs shows as well without it.
     let faults = faults::of(op).into_iter().filter(|fault| fault.scope != faults::Scope::Inputs);
@@ -120,6 +116,9 @@ fn hidden_faults(op: &Op, asked: &[&Vector], skipped: &[Vector]) -> Vec<Reach> {
             && !asked.iter().rev().any(|vector| vector.catches(&faulty))
             && skipped.iter().any(|vector| vector.catches(&faulty))
     };
-    let hidden: Vec<_> = faults.par_bridge().filter(is_hidden).collect();
-    hidden.iter().filter_map(|fault| gauge.reach(fault)).collect()
+    let hidden: Vec<_> = faults.collect::<Vec<_>>().into_par_iter().filter(is_hidden).collect();
+    hidden
+        .iter()
+        .filter_map(|fault| Some((gauge.reach(fault)?, format!("the fault {}", fault.name))))
+        .collect()
 }

@@ -143,9 +143,13 @@ impl Tally {
         }
     }
 
-    /// Whether more answers are wrong than right.
-    pub fn is_mostly_wrong(&self) -> bool {
-        self.failures.count > self.counts().passed
+    /// Whether hardly more ordinary rounds are right than if each had got the answer to another.
+    pub fn is_right_only_by_chance(&self) -> bool {
+        let rounds: Vec<_> = self.observations.iter().filter(|seen| seen.vector.edge.is_none()).collect();
+        let right = rounds.iter().filter(|seen| seen.wrong.is_none()).count();
+        let by_chance =
+            rounds.windows(2).filter(|pair| pair[0].vector.expected == pair[1].vector.expected).count();
+        right < rounds.len() && right <= by_chance + (rounds.len() - by_chance) / 10
     }
 
     /// The counts of all families together.

@@ -146,7 +146,23 @@ impl Plan {
     /// Whether a word, or its remainder, lies in one of these ranges, which are in ascending order.
     pub fn holds(&self, ranges: &[Words], word: u64) -> bool {
         let word = self.period.map_or(word, |period| word % period);
-        ranges.get(ranges.partition_point(|words| *words.end() < word)).is_some_and(|it| it.contains(&word))
+        // A few ranges may overlap. The thousands that a search gets for a fault do not.
+        let first = if ranges.len() > 32 { ranges.partition_point(|words| *words.end() < word) } else { 0 };
+        ranges[first..].iter().take_while(|words| *words.start() <= word).any(|words| words.contains(&word))
+    }
+
+    /// A plan for each of its alternatives, with the reach of that one alone.
+    pub fn split(&self, bits: usize) -> Vec<Self> {
+        let (Shape::Reads { draw, before, last }, Reach::Share(_)) = (&self.shape, self.edge.reach) else {
+            return vec![self.clone()];
+        };
+        let alone = |(nth, words): (usize, &Words)| {
+            let shape = Shape::Reads { draw: *draw, before: before.clone(), last: vec![words.clone()] };
+            let plan = Self { shape, ..self.clone() };
+            let note = if nth == 0 { self.edge.note.clone() } else { format!("{} {nth}", self.edge.note) };
+            Self { edge: Edge::new(self.edge.family, note, Reach::share(plan.share(bits))), ..plan }
+        };
+        last.iter().enumerate().map(alone).collect()
     }
 
     /// Whether the words that a round reads, each with its draw, are those that it plans.

@@ -80,7 +80,10 @@ impl<'a> Gauge<'a> {
     /// A gauge for the faults of an op.
     pub fn new(op: &'a Op) -> Self {
         // Mined seeds were chosen for showing one fault, so they would overstate any other that they show.
-        let edges = edges::unmined(op, DEFAULT_SEED, &edges::plans(op)).vectors;
+        // The alternatives of one plan may differ vastly in width, so each is weighed by itself.
+        let plans: Vec<_> =
+            edges::plans(op).iter().flat_map(|it| it.split(op.rule.word_bits().unwrap_or(1))).collect();
+        let edges = edges::unmined(op, DEFAULT_SEED, &plans).vectors;
         let (words, mut surveyed) =
             (top_word(op.rule.word_bits().unwrap_or(1)) as f64 + 1.0, BTreeMap::new());
         for (_, survey) in

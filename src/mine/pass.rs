@@ -220,17 +220,30 @@ impl<'a> Pass<'a> {
             .reduce_with(|low, high| low.into_iter().zip(high).map(|(low, high)| low.or(high)).collect());
         self.searched += self.stride;
         self.tried += self.stride;
-        self.stride = (self.stride * 2).min(if self.uses_kernel() { STEP[1] } else { STEP[1] >> 5 });
 
         let mut found: Vec<(Target, Vec<Input>)> = Vec::new();
-        let mut left = Vec::new();
+        let (mut left, mut is_crowded) = (Vec::new(), false);
         // Edges come before faults, and a fault needs no seeds of its own once any find shows it.
         for (target, hit) in self.targets.drain(..).zip(hits.unwrap_or_default()) {
+            let is_taken = |inputs: &Vec<Input>| {
+                found.iter().any(|(other, theirs)| {
+                    (&other.op.name, other.edge.family, theirs)
+                        == (&target.op.name, target.edge.family, inputs)
+                })
+            };
             match hit {
-                Some(inputs) if !target.is_covered_by(&found) => found.push((target, inputs)),
-                _ => left.push(target),
+                Some(inputs) if !target.is_covered_by(&found) && !is_taken(&inputs) => {
+                    found.push((target, inputs))
+                }
+                hit => {
+                    is_crowded |= hit.is_some() && target.catches.is_none();
+                    left.push(target);
+                }
             }
         }
+        // Edges that wait for a round of their own get one a step, so the steps stay short for them.
+        let most = if self.uses_kernel() { STEP[1] } else { STEP[1] >> 5 };
+        self.stride = if is_crowded { self.stride } else { (self.stride * 2).min(most) };
         self.targets.extend(left.into_iter().filter(|target| !target.is_covered_by(&found)));
         found
     }
@@ -270,6 +283,9 @@ impl Target<'_> {
     /// Whether the reference, and not the kernel, confirms that this round is a hit.
     pub fn is_hit_by(&self, inputs: &[Input]) -> bool {
         let rule = &self.op.rule;
+        if self.taken.iter().any(|taken| taken == inputs) {
+            return false;
+        }
         if !is_in_sight(rule, &self.plan) {
             let mut words = Words(Vec::new());
             return rule.run_watched(inputs, &[], &mut words).is_ok() && self.plan.is_met_by(&words.0);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::kernel::Sieve;
 use crate::edges::{Plan, Shape};
 use crate::faults::Fault;
-use crate::reference::{Count, Digest, Endian, Rule, top_word};
+use crate::reference::{Count, Digest, Endian, Input, Rule, top_word};
 use crate::scheme::Op;
 use crate::vectors::family::ARITHMETIC_TRAPS;
 use crate::vectors::{Edge, Reach};
@@ -23,6 +23,8 @@ pub struct Target<'a> {
     pub(super) plan: Plan,
     /// A faulty rule that a find must catch.
     pub(super) catches: Option<Rule>,
+    /// Rounds that stand for another edge of its family. One round makes one vector, so it needs another.
+    pub(super) taken: Vec<Vec<Input>>,
 }
 
 #[expect(clippy::cast_precision_loss, reason = "a chance is an estimate")]
@@ -54,7 +56,7 @@ pub(super) fn is_in_sight(rule: &Rule, plan: &Plan) -> bool {
 
 impl<'a> Target<'a> {
     fn new(op: &'a Op, edge: Arc<Edge>, plan: Plan, shows: f64, catches: Option<Rule>) -> Self {
-        let mut target = Self { op, edge, chance: 0.0, plan, catches };
+        let mut target = Self { op, edge, chance: 0.0, plan, catches, taken: Vec::new() };
         target.chance = (target.share() * shows * ratio(target.places().len(), 1)).min(1.0);
         target
     }

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+
 use super::target::{Target, is_in_sight, ratio};
 use crate::edges::{self, Plan, Rank, Shape, Site, Survey, Thoroughness, Words, share};
 use crate::explain::Trace;
@@ -59,10 +61,18 @@ pub fn targets<'a>(
     let plans: Vec<&Plan> = plans.iter().filter(|plan| is_searchable(rule, plan, effort)).collect();
     // A verifier that cannot be forged passes only if no edge as common as this goes unasked.
     let is_wanted = |plan: &Plan| plan.mined || !plan.edge.reach.is_below(Reach::SERIOUS);
-    let unfound = plans
-        .iter()
-        .filter(|plan| is_wanted(plan) && found.iter().all(|(edge, _)| edge.note != plan.edge.note));
-    let mut targets: Vec<Target> = unfound.map(|&plan| Target::for_edge(op, plan.clone())).collect();
+    let firsts: IndexMap<_, _> =
+        found.iter().rev().map(|(edge, input)| ((edge.family, input), edge)).collect();
+    let unfound =
+        plans.iter().filter(|plan| is_wanted(plan) && firsts.values().all(|it| it.note != plan.edge.note));
+    let for_edge = |&plan: &&Plan| {
+        let taken = firsts.keys().filter(|(family, _)| *family == plan.edge.family);
+        Target {
+            taken: taken.map(|(_, input)| (*input).clone()).collect(),
+            ..Target::for_edge(op, plan.clone())
+        }
+    };
+    let mut targets: Vec<Target> = unfound.map(for_edge).collect();
 
     let (mut dice, anything) = (Dice::new(&["targets"]), Plan::anything(rule));
     // Each fault is tried on many rounds, which takes more than a moment where a round has hundreds of draws.

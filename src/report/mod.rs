@@ -281,8 +281,12 @@ impl Report {
                 (_, ..=3) => format!("{} of {}", counted(count, "vector"), Vec::from_iter(ops).join(", ")),
                 (_, many) => format!("{} of {}", counted(count, "vector"), counted(many, "op")),
             };
-            let reach = gaps.iter().filter_map(|gap| gap.reach).reduce(Reach::wider);
-            let reach = reach.map(|reach| format!(" (reach: {reach})")).unwrap_or_default();
+            let reaches = gaps.iter().filter_map(|gap| Some((gap.reach?, gap.hides.as_ref())));
+            let reach = match reaches.max_by(|a, b| a.0.weight().total_cmp(&b.0.weight())) {
+                Some((reach, Some(hidden))) => format!(" (reach: {reach}, for {hidden})"),
+                Some((reach, None)) => format!(" (reach: {reach})"),
+                None => String::new(),
+            };
             (format!("{what}: {}{reach}", gaps[0].why), gaps)
         };
         reasons.into_values().map(sentence).collect()

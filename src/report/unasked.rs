@@ -34,6 +34,9 @@ pub struct Unasked {
     pub count: u64,
     /// How often real play meets a bug that this could hide, unless it cannot or nothing tells.
     pub reach: Option<Reach>,
+    /// The edge or the fault that has that reach.
+    #[serde(skip)]
+    pub hides: Option<String>,
     /// The kind of reason.
     #[serde(skip)]
     pub gap: Gap,
@@ -43,7 +46,7 @@ impl Unasked {
     /// A part of an op that the user's options leave out, and that any round has.
     pub fn chosen(op: &str, verifier: &str, why: impl Into<String>) -> Self {
         let (op, verifier, why) = (op.to_owned(), verifier.to_owned(), why.into());
-        Self { op, verifier, why, count: 0, reach: Some(Reach::Share(1.0)), gap: Gap::Chosen }
+        Self { op, verifier, why, count: 0, reach: Some(Reach::Share(1.0)), hides: None, gap: Gap::Chosen }
     }
 
     /// Whether the run is no pass because of it.

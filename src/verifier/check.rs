@@ -171,7 +171,7 @@ impl Check {
         let params = ops.into_iter().flat_map(|op| op.rule.params.iter());
         let names: IndexSet<&String> = params.map(|param| &param.name).collect();
         match self.pins()?.iter().find(|(name, _)| !names.is_empty() && !names.contains(name)) {
-            Some((name, _)) => bail!("no chosen op has an input {name:?} to set; {}", suggest(name, names)),
+            Some((name, _)) => bail!("there is no input {name:?} to set; {}", suggest(name, names)),
             None => Ok(()),
         }
     }

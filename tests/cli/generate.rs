@@ -144,5 +144,5 @@ fn an_unknown_id_beside_a_known_one_is_no_pass() {
 #[test]
 fn a_run_says_that_a_fixed_input_leaves_stored_vectors_out() {
     let ran = generated(&[]).played(ROLL, &[], &["--vectors", FILE, "--set", "nonce=0"]);
-    ran.exits(0).says("differ from the fixed inputs went untested");
+    ran.exits(0).says("differ from the inputs that are fixed");
 }

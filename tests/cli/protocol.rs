@@ -75,7 +75,7 @@ fn forged_vectors_are_skipped_where_forging_is_not_offered_or_does_not_take() {
         ("greeting['forged'] = True", crashes, "a probe showed"),
     ] {
         let ran = run(&adapter(greeting, habit), &[]);
-        assert!(ran.exits(0).says(why).says("went untested on: exhausted").count("skipped") > 100);
+        assert!(ran.exits(0).says(why).says("went unasked on: exhausted").count("skipped") > 100);
     }
 }
 
@@ -103,7 +103,7 @@ fn nothing_checked_is_never_a_pass() {
 fn a_pattern_needs_only_some_of_its_ops_and_the_rest_are_named() {
     run(&adapter("", ""), &["--op", "dice-sha512/*"])
         .exits(0)
-        .says("not offered, so not tested: dice-sha512/commit");
+        .says("dice-sha512/payout: all of it, since the verifier does not offer it");
 }
 
 #[test]

@@ -95,7 +95,8 @@ fn skips_show_in_each_format() {
     let project = Project::new();
     let skipped = project.moody("fussy", &ALL).exits(0).count("skipped");
     assert!(matches!(junit(&project), [0, 0, (1..)]));
-    assert_eq!(badge(&project), (format!("conforms on 2 ops, {skipped} skipped"), "yellow".into()));
+    let (message, colour) = badge(&project);
+    assert!(message.starts_with(&format!("passes with {skipped} vectors unasked")) && colour == "yellow");
     each_says(&project, &["r.xml", "r.md", "r.html"], "refuses a seed that is not 64 hex digits");
 }
 

@@ -121,7 +121,7 @@ fn a_fault_is_named_through_a_shape() {
     let rule = std::fs::read_to_string(fixture("js/rule.cjs")).unwrap();
     project.write("rule.cjs", rule.replace("return 9999", "return 0"));
     let ran = project.run(&["--op", "dice-sha512/roll", "--js", "rule.cjs#pick", "--args", "digest()"]);
-    assert_eq!(ran.exits(1).says("its hashing went untested").causes(), ["fallback-is-zero"]);
+    assert_eq!(ran.exits(1).says("the hashing, since").causes(), ["fallback-is-zero"]);
 }
 
 #[test]

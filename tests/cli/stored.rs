@@ -47,8 +47,7 @@ fn each_stored_vector_still_has_its_answer_under_the_scheme_that_its_file_carrie
 fn the_config_checks_the_same_ops_and_its_baseline_accepts_the_same_bugs() {
     let project = stored();
     let ran = run_project(&project, "fairvec run");
-    // The baseline accepts a bug on every round, behind which edges go unasked, so the run need not pass.
-    assert_ne!(ran.code, Some(1), "{}", ran.text);
+    ran.exits(0);
     let each = |report: &Value, list: &str, fact: fn(&Value) -> String| {
         let mut facts: Vec<String> = report[list].as_array().unwrap().iter().map(fact).collect();
         facts.sort();
