@@ -125,7 +125,7 @@ impl Runner {
     }
 
     fn start(&self, job: Invocation) -> Result<Process, Reply<'static>> {
-        let spawned = Process::spawn(self.program.command(&job.args));
+        let spawned = self.program.spawn(&job.args);
         let mut process = spawned.map_err(|error| match error.kind() {
             // Windows reports a long command line as a long file name.
             ErrorKind::ArgumentListTooLong | ErrorKind::InvalidFilename => {

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
+use crate::Confinement;
+
 /// A program and its arguments. No shell is involved.
 #[derive(Clone, Debug, Default)]
 pub struct Launch {
@@ -19,6 +21,8 @@ pub struct Launch {
     pub env: Vec<(OsString, OsString)>,
     /// Files that the program needs, deleted with the last clone.
     pub scratch: Option<Arc<TempDir>>,
+    /// What the process is kept to, if anything: see [`Launch::confined`].
+    pub confinement: Option<Arc<Confinement>>,
 }
 
 /// Why a verifier could not be asked anything: the cause and the next step, for a person.

@@ -3,6 +3,7 @@
 //! A [`Session`] speaks the line protocol of `spec/protocol.md`, whose clauses the comments cite.
 //! [`run_each`] starts a process for each question.
 
+mod confine;
 mod each;
 pub mod hosts;
 mod interrupt;
@@ -13,6 +14,7 @@ mod temporary;
 mod terms;
 mod text;
 
+pub use confine::{Confinement, Runtime};
 pub use each::{Invocation, run_each};
 pub use interrupt::{catch_interrupts, interrupted};
 pub use launch::{Launch, StartError};

@@ -33,6 +33,9 @@ pub struct Greeting {
     /// For an op, the parameter names of the function behind it.
     #[serde(default)]
     pub params: BTreeMap<String, Vec<String>>,
+    /// For an op, where the function behind it was written, as `FILE#ID` or `CLASS#METHOD`.
+    #[serde(default)]
+    pub origins: BTreeMap<String, String>,
 }
 
 /// A question for a verifier.

@@ -3,8 +3,8 @@
 
 const { basename } = require("node:path");
 const { types } = require("node:util");
-const { fieldMethods, isClass, isFunction, member, sourceOf } = require("./call.cjs");
-const { withScripts } = require("./inspect.cjs");
+const { fieldMethods, isClass, isFunction, member, resolve, sourceOf } = require("./call.cjs");
+const { origin, withScripts } = require("./inspect.cjs");
 
 const MAX_DEPTH = 3;
 const MAX_VALUES = 2000;
@@ -66,12 +66,16 @@ const discover = (scope) =>
 
 /**
  * Parameter names, read from the source. A destructured object is one entry: "{a,b}".
+ * A class has those of its constructor.
  * @param {Function} [fn]
+ * @returns {string[] | undefined}
  */
 function parameters(fn) {
-  if (!fn || isClass(fn)) return undefined;
+  if (!fn) return undefined;
   const noise = /\/\*[^]*?\*\/|\/\/.*|(["'`])(?:\\.|(?!\1).)*\1|^async\s|\s/g;
-  const source = sourceOf(fn).replace(noise, "");
+  const whole = sourceOf(fn).replace(noise, "");
+  const source = isClass(fn) ? /constructor\(.*/.exec(whole)?.[0] : whole;
+  if (!source) return isClass(Object.getPrototypeOf(fn)) ? parameters(Object.getPrototypeOf(fn)) : [];
   const lone = /^([\w$]+)=>/.exec(source);
   if (lone) return [lone[1]];
   const names = [""];
@@ -89,4 +93,25 @@ function parameters(fn) {
   return names.filter(Boolean).map((name) => name.replace(",}", "}"));
 }
 
-module.exports = { discover, parameters };
+/**
+ * What the greeting says of each function. A constructor's parameters are under `Class.new`.
+ * @param {import("./load.cjs").Scope} scope
+ * @param {Map<string, import("./call.cjs").Target>} targets
+ */
+function describe(scope, targets) {
+  /** @type {Record<string, string[] | undefined>} */
+  const params = {};
+  /** @type {Record<string, string>} */
+  const origins = {};
+  withScripts((_, urlOf) => {
+    for (const [name, { fn }] of targets) {
+      params[name] = parameters(fn);
+      if (fn) origins[name] = origin(urlOf(fn), sourceOf(fn));
+      const owner = name.slice(0, Math.max(name.lastIndexOf("."), 0));
+      if (owner) params[`${owner}.new`] ??= parameters(resolve(scope, owner)?.fn);
+    }
+  });
+  return { params, origins };
+}
+
+module.exports = { describe, discover };

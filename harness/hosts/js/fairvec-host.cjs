@@ -7,10 +7,11 @@ const process = require("node:process");
 const { setImmediate: turnEventLoop } = require("node:timers/promises");
 const { readLines, write } = require("./stdio.cjs");
 const { resolve, Skip } = require("./call.cjs");
-const { discover, parameters } = require("./discover.cjs");
+const { describe, discover } = require("./discover.cjs");
 const forge = require("./forge.cjs");
 const { load } = require("./load.cjs");
 const { encode, decodeAll, messageOf } = require("./values.cjs");
+const { show } = require("./watch.cjs");
 
 /** @typedef {import("./call.cjs").Target} Target */
 /** @typedef {import("./load.cjs").Scope} Scope */
@@ -21,6 +22,7 @@ const { encode, decodeAll, messageOf } = require("./values.cjs");
  * @property {unknown[]} input
  * @property {import("./call.cjs").Step[]} [steps]
  * @property {import("./forge.cjs").Forgery[]} [forged]
+ * @property {string[]} [show]
  */
 
 const FLUSH_MS = 100;
@@ -49,8 +51,7 @@ function greet(scope) {
     if (target) targets.set(name, target);
   }
   const ops = [...targets.keys()];
-  const params = Object.fromEntries([...targets].map(([name, { fn }]) => [name, parameters(fn)]));
-  write(`${JSON.stringify({ fairvec: 1, ops, forged: true, params })}\n`);
+  write(`${JSON.stringify({ fairvec: 1, ops, forged: true, ...describe(scope, targets) })}\n`);
   return targets;
 }
 
@@ -59,11 +60,20 @@ function greet(scope) {
  * @param {Map<string, Target>} targets
  */
 async function serve(scope, targets) {
-  /** @param {Request} request */
-  const call = ({ op, input, steps }) => {
+  /** @type {(request: Request, args: unknown[]) => any} */
+  const call = ({ op, steps }, args) => {
     const target = targets.get(op);
     if (!target) throw new Skip("there is no such function");
-    return target.call(decodeAll(input), steps);
+    return target.call(args, steps);
+  };
+  /** @type {(thrown: unknown) => string} */
+  const failure = (thrown) => `"${thrown instanceof Skip ? "skip" : "error"}":${encode(messageOf(thrown))}`;
+  /** @type {(request: Request, args: unknown[]) => Promise<string>} */
+  const answerLater = (request, args) => {
+    // A generator hashes only as it is read, so encoding is part of a forged or watched call.
+    const encoded = async () => encode(await call(request, args));
+    const pending = request.forged ? forge.during(request.forged, scope, encoded) : encoded();
+    return pending.then((json) => `"result":${json}`, failure);
   };
   for (let lines; (lines = readLines()) !== undefined; ) {
     /** @type {Request[]} */
@@ -72,17 +82,17 @@ async function serve(scope, targets) {
     for (const request of requests) {
       let answer;
       try {
-        let json;
-        if (request.forged) {
-          // A generator hashes only as it is read, so encoding is part of the forged call.
-          json = await forge.during(request.forged, scope, async () => encode(await call(request)));
+        const args = decodeAll(request.input);
+        if (request.show) {
+          answer = `"result":${await show(request.show, args, (spied) => answerLater(request, spied))}`;
+        } else if (request.forged) {
+          answer = await answerLater(request, args);
         } else {
-          const result = call(request);
-          json = encode(typeof result?.then === "function" ? await result : result);
+          const result = call(request, args);
+          answer = `"result":${encode(typeof result?.then === "function" ? await result : result)}`;
         }
-        answer = `"result":${json}`;
       } catch (thrown) {
-        answer = `"${thrown instanceof Skip ? "skip" : "error"}":${encode(messageOf(thrown))}`;
+        answer = failure(thrown);
       }
       unsent += `{"id":${request.id},${answer}}\n`;
       if (performance.now() > due) {

@@ -1,24 +1,63 @@
-// Asks V8 what no other API tells: which files are loaded, and where a function was written.
+// Asks V8 what no other API tells: which files are loaded, where a function was written, and which ran.
 "use strict";
 
+const { createHash } = require("node:crypto");
 const { Session } = require("node:inspector");
+const { fileURLToPath } = require("node:url");
 
-/**
- * Runs `look` with the URL of each loaded script, and a function that gives a function's URL.
- * The session is in-process, so it opens no port and its calls are synchronous.
- * @template T
- * @param {(urls: string[], urlOf: (fn: Function) => string | undefined) => T} look
- */
-function withScripts(look) {
+/** Opens a session that is in-process, so that it takes no port and its calls are synchronous. */
+function connect() {
   const session = new Session();
-  /** @type {Map<string, string>} */
-  const urls = new Map();
   /** @returns {any} */
   const ask = (/** @type {string} */ method, params = {}) => {
     let answer;
     session.post(method, params, (_, result) => (answer = result));
     return answer;
   };
+  session.connect();
+  return { session, ask };
+}
+
+/**
+ * Names a function by its file and its text, which are the same in every process.
+ * @param {string | undefined} url
+ * @param {string} source
+ */
+function origin(url, source) {
+  if (!url?.startsWith("file:")) return "";
+  return `${fileURLToPath(url)}#${createHash("sha256").update(source).digest("hex").slice(0, 16)}`;
+}
+
+/** Starts counting calls. The function that it gives stops that, and lists the origins of those that ran. */
+function watchCalls() {
+  const { session, ask } = connect();
+  ask("Profiler.enable");
+  ask("Profiler.startPreciseCoverage", { callCount: true });
+  return () => {
+    /** @type {import("node:inspector").Profiler.ScriptCoverage[]} */
+    const scripts = ask("Profiler.takePreciseCoverage").result;
+    ask("Profiler.stopPreciseCoverage");
+    ask("Debugger.enable");
+    const files = scripts.filter(({ url }) => url.startsWith("file:"));
+    const origins = files.flatMap(({ scriptId, url, functions }) => {
+      const source = ask("Debugger.getScriptSource", { scriptId }).scriptSource;
+      const ran = functions.map(({ ranges }) => ranges[0]).filter(({ count }) => count > 0);
+      return ran.map(({ startOffset, endOffset }) => origin(url, source.slice(startOffset, endOffset)));
+    });
+    session.disconnect();
+    return origins;
+  };
+}
+
+/**
+ * Runs `look` with the URL of each loaded script, and a function that gives a function's URL.
+ * @template T
+ * @param {(urls: string[], urlOf: (fn: Function) => string | undefined) => T} look
+ */
+function withScripts(look) {
+  const { session, ask } = connect();
+  /** @type {Map<string, string>} */
+  const urls = new Map();
   /** @param {Function} fn */
   const urlOf = (fn) => {
     Reflect.set(globalThis, "__fairvecSubject", fn);
@@ -28,7 +67,6 @@ function withScripts(look) {
     const location = facts.find(({ name }) => name === "[[FunctionLocation]]");
     return urls.get(location?.value.value.scriptId);
   };
-  session.connect();
   try {
     session.on("Debugger.scriptParsed", ({ params }) => urls.set(params.scriptId, params.url));
     ask("Debugger.enable");
@@ -39,4 +77,4 @@ function withScripts(look) {
   }
 }
 
-module.exports = { withScripts };
+module.exports = { origin, watchCalls, withScripts };

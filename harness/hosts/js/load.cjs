@@ -17,8 +17,9 @@ const hooks = require("./hooks.cjs");
  */
 
 const IDENTIFIER = /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u;
+/** The name is only looked ahead at: after a comment that ends in "function", it is the next keyword. */
 const DECLARATION =
-  /\b(?:function[\s*]+|(?:class|const|let|var|namespace)\s+)([\p{ID_Continue}$]+)(?![\p{ID_Continue}$]|\s*=\s*(?:require|await import)\(["'][^.])/gu;
+  /\b(?:function[\s*]+|(?:class|const|let|var|namespace)\s+)(?=([\p{ID_Continue}$]+)(?![\p{ID_Continue}$]|\s*=\s*(?:require|await import)\(["'][^.]))/gu;
 const NEEDS_MODULE = /\b(?:require\s*[(.]|import\s*\(|module\.exports|exports[.[]|typeof exports|__dirname|__filename)/;
 
 /** Evaluates code in the file's top-level scope. @type {(code: string, value?: unknown) => any} */

@@ -1,5 +1,6 @@
 package fairvec.host;
 
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.security.DigestException;
 import java.security.MessageDigest;
@@ -7,6 +8,7 @@ import java.security.NoSuchAlgorithmException;
 import java.security.Provider;
 import java.security.Security;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -74,6 +76,8 @@ final class Forgery extends Provider {
     /** The JDK's Mac passes over a hash that is not Cloneable, and Java 11 never takes a bare SPI for one. */
     private static final class Digest extends MessageDigest implements Cloneable {
         private MessageDigest real;
+        /** What has gone in since the last digest, while a request is watched. */
+        private ByteArrayOutputStream message = new ByteArrayOutputStream(0);
 
         Digest(MessageDigest real) {
             super(real.getAlgorithm());
@@ -88,36 +92,54 @@ final class Forgery extends Provider {
         @Override
         protected void engineUpdate(byte input) {
             real.update(input);
+            if (Watch.current != null) {
+                message.write(input);
+            }
         }
 
         @Override
         protected void engineUpdate(byte[] input, int offset, int length) {
             real.update(input, offset, length);
+            if (Watch.current != null) {
+                message.write(input, offset, length);
+            }
         }
 
         @Override
         protected byte[] engineDigest() {
             byte[] out = real.digest();
-            swap(out, 0, out.length);
+            finish(out, 0, out.length);
             return out;
         }
 
         @Override
         protected int engineDigest(byte[] out, int offset, int room) throws DigestException {
             int length = real.digest(out, offset, room);
-            swap(out, offset, length);
+            finish(out, offset, length);
             return length;
+        }
+
+        private void finish(byte[] out, int offset, int length) {
+            swap(out, offset, length);
+            Watch watch = Watch.current;
+            if (watch != null) {
+                watch.record(getAlgorithm(), message.toByteArray(), Arrays.copyOfRange(out, offset, offset + length));
+            }
+            message.reset();
         }
 
         @Override
         protected void engineReset() {
             real.reset();
+            message.reset();
         }
 
         @Override
         public Object clone() throws CloneNotSupportedException {
             Digest copy = (Digest) super.clone();
             copy.real = (MessageDigest) real.clone();
+            copy.message = new ByteArrayOutputStream(0);
+            copy.message.writeBytes(message.toByteArray());
             return copy;
         }
     }

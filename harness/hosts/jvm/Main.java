@@ -2,7 +2,6 @@ package fairvec.host;
 
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -26,12 +25,10 @@ public final class Main {
     }
 
     private static String greeting(Map<String, Target> targets) {
-        Map<String, List<String>> params = new LinkedHashMap<>();
-        for (Map.Entry<String, Target> target : targets.entrySet()) {
-            params.put(target.getKey(), target.getValue().parameterTypes());
-        }
+        Signatures signatures = new Signatures(targets);
         JsonWriter out = new JsonWriter().raw("{\"fairvec\":1,\"forged\":true,\"ops\":");
-        out.plain(targets.keySet()).raw(",\"params\":").plain(params);
+        out.plain(targets.keySet()).raw(",\"params\":").plain(signatures.params);
+        out.raw(",\"origins\":").plain(signatures.origins);
         return out.raw("}\n").toString();
     }
 
@@ -39,27 +36,40 @@ public final class Main {
         for (String line = pipes.read(); line != null; line = pipes.read()) {
             Map<?, ?> request = (Map<?, ?>) JsonReader.parse(line);
             Forgery.use((List<?>) request.get("forged"));
-            pipes.write(reply(request, targets.get(request.get("op"))).raw("}\n").toString());
+            JsonWriter out = new JsonWriter().raw("{\"id\":").plain(request.get("id")).raw(",");
+            if (request.containsKey("show")) {
+                show(request, targets.get(request.get("op")), out);
+            } else {
+                answer(request, targets.get(request.get("op")), out);
+            }
+            pipes.write(out.raw("}\n").toString());
         }
     }
 
-    private static JsonWriter reply(Map<?, ?> request, Target target) {
+    /** Writes the call's "result", "error" or "skip". */
+    private static void answer(Map<?, ?> request, Target target, JsonWriter out) {
+        Object value;
+        String kind = "result";
         try {
             if (target == null) {
                 throw new Skip("there is no such method");
             }
-            Object result = target.call((List<?>) request.get("input"), (List<?>) request.get("steps"));
-            return begin(request, "result").plain(Results.plain(result));
+            value = Results.plain(target.call((List<?>) request.get("input"), (List<?>) request.get("steps")));
         } catch (InvocationTargetException | Skip | RuntimeException | Error failure) {
             Failures.rethrowCrash(failure);
             String skip = Failures.skipReason(failure);
-            return skip == null
-                ? begin(request, "error").plain(Failures.message(failure.getCause()))
-                : begin(request, "skip").plain(skip);
+            kind = skip == null ? "error" : "skip";
+            value = skip == null ? Failures.message(failure.getCause()) : skip;
         }
+        out.raw("\"").raw(kind).raw("\":").plain(value);
     }
 
-    private static JsonWriter begin(Map<?, ?> request, String kind) {
-        return new JsonWriter().raw("{\"id\":").plain(request.get("id")).raw(",\"").raw(kind).raw("\":");
+    /** Writes the answer and what the call did, as one result. */
+    private static void show(Map<?, ?> request, Target target, JsonWriter out) {
+        Watch watch = new Watch((List<?>) request.get("show"));
+        Watch.current = watch;
+        answer(request, target, out.raw("\"result\":{"));
+        Watch.current = null;
+        watch.writeTo(out).raw("}");
     }
 }

@@ -17,8 +17,8 @@ final class Target {
     /** The instance that the methods of a class share, by the class and its constructor's arguments. */
     private static final Map<List<?>, Object> SHARED = new HashMap<>();
 
-    private final Class<?> owner;
-    private final Overloads overloads;
+    final Class<?> owner;
+    final Overloads overloads;
     /** The field that holds the one instance of a Kotlin object or companion, or null. */
     private final Field singleton;
 
@@ -56,10 +56,6 @@ final class Target {
     void initialize() throws ClassNotFoundException {
         Class<?> type = singleton == null ? owner : singleton.getDeclaringClass();
         Class.forName(type.getName(), true, type.getClassLoader());
-    }
-
-    List<String> parameterTypes() {
-        return overloads.parameterTypes();
     }
 
     /** Each of the steps, which may be null, is a name and a list of arguments. */

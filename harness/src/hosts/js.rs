@@ -18,6 +18,7 @@ const FILES: &[(&str, &str)] = host_files!["js":
     "load.cjs",
     "stdio.cjs",
     "values.cjs",
+    "watch.cjs",
 ];
 
 /// How to serve the functions `names` of the file `target`, which is relative to `dir`.
@@ -28,5 +29,5 @@ pub fn launch(target: &str, names: &[String], dir: &Path) -> Result<Launch, Star
     let scratch = unpack(FILES)?;
     let mut args: Vec<OsString> = vec![scratch.path().join(FILES[0].0).into(), file.into()];
     args.extend(names.iter().map(OsString::from));
-    Ok(Launch { program: node.into(), args, dir: Some(dir.into()), env: Vec::new(), scratch: Some(scratch) })
+    Ok(Launch { program: node.into(), args, dir: Some(dir.into()), scratch: Some(scratch), ..Launch::default() })
 }

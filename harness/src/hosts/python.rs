@@ -15,6 +15,7 @@ const FILES: &[(&str, &str)] = host_files!["python":
     "fairvec_host/load.py",
     "fairvec_host/serve.py",
     "fairvec_host/values.py",
+    "fairvec_host/watch.py",
 ];
 
 /// How to serve the functions `names` of the file `target`, which is relative to `dir`.
@@ -40,8 +41,8 @@ pub fn launch(
         program: python.into(),
         args,
         dir: Some(dir.into()),
-        env: Vec::new(),
         scratch: Some(scratch),
+        ..Launch::default()
     })
 }
 

@@ -5,12 +5,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use super::Process;
 use crate::{Launch, StartError};
 
 /// A launch whose program has been found.
 pub struct Program {
     pub launch: Launch,
-    path: PathBuf,
+    pub path: PathBuf,
 }
 
 impl Program {
@@ -43,6 +44,10 @@ impl Program {
             command.current_dir(dir);
         }
         command
+    }
+
+    pub fn spawn(&self, args: &[OsString]) -> io::Result<Process> {
+        Process::spawn(self.command(args), self.launch.confinement.clone())
     }
 
     pub fn cannot_start(&self, error: &io::Error) -> StartError {

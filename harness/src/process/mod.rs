@@ -17,6 +17,7 @@ use process_wrap::std::ChildWrapper;
 
 pub use command::{Program, variable};
 
+use crate::Confinement;
 use crate::text::Tail;
 
 /// The longest that a wait goes without a look at the clock and the interrupt flag.
@@ -91,7 +92,7 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn spawn(mut command: Command) -> io::Result<Self> {
+    fn spawn(mut command: Command, confinement: Option<Arc<Confinement>>) -> io::Result<Self> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let (to_stdin, input) = mpsc::channel();
         let (output, stdout) = mpsc::sync_channel(QUEUED_CHUNKS);
@@ -114,7 +115,9 @@ impl Process {
         // The child is started on a thread that outlives it: see `os::spawn`.
         background(move || {
             let exited = Arc::new(AtomicBool::new(false));
-            let _ = report.send(start(command, &group, input, &output, stderr, &exited));
+            // The child inherits this thread's confinement, and no other thread is bound by it.
+            let entered = confinement.map_or(Ok(()), |confinement| confinement.enter());
+            let _ = report.send(entered.and_then(|()| start(command, &group, input, &output, stderr, &exited)));
             os::await_exit(&group);
             exited.store(true, Ordering::SeqCst);
         })?;

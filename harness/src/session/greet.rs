@@ -32,7 +32,7 @@ struct Starting<'a> {
 
 impl<'a> Starting<'a> {
     fn new(program: &'a Program) -> Result<Self, StartError> {
-        let spawned = Process::spawn(program.command(&program.launch.args));
+        let spawned = program.spawn(&program.launch.args);
         let process = spawned.map_err(|error| program.cannot_start(&error))?;
         Ok(Self { program, process, lines: Lines::default(), last_log: String::new(), since: Instant::now() })
     }

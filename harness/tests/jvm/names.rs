@@ -13,7 +13,7 @@ fn greeting(names: &[&str]) -> Greeting {
 
 #[test]
 fn with_no_names_the_users_methods_are_listed_and_no_librarys() {
-    let Greeting { ops, params, forged } = greeting(&[]);
+    let Greeting { ops, params, forged, .. } = greeting(&[]);
     assert!(forged);
     assert_eq!(params["casino.JavaDice.roll"], ["String", "String", "long"]);
     assert_eq!(params["casino.DiceCompanion.roll"], ["String", "String", "long"]);

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from functools import update_wrapper, wraps
 from typing import Any, Callable, Iterator
 
+from . import watch
+
 # From real digests to their replacements, while a forged request runs.
 active: dict[bytes, bytes] | None = None
 
@@ -49,7 +51,13 @@ class Constructor:
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         """Make a hash object."""
         made = self.real(*args, **keywords)
-        return made if active is None or made.name not in ("sha256", "sha512") else Hash(made)
+        if active is not None and made.name in ("sha256", "sha512"):
+            made = Hash(made)
+        if watch.hashes is None:
+            return made
+        given = (*args, *keywords.values())
+        message = next((each for each in given if not isinstance(each, (str, bool))), b"")
+        return watch.Followed(made, None, message)
 
 
 def install() -> None:
@@ -58,11 +66,14 @@ def install() -> None:
 
     # These two hand over the real constructor, since hmac takes its fast path only for that.
     @wraps(hmac.new)
-    def new(key: Any, msg: Any = None, digestmod: Any = "") -> hmac.HMAC:
-        return real_hmac(key, msg, digestmod.real if type(digestmod) is Constructor else digestmod)
+    def new(key: Any, msg: Any = None, digestmod: Any = "") -> Any:
+        made = real_hmac(key, msg, digestmod.real if type(digestmod) is Constructor else digestmod)
+        return made if watch.hashes is None else watch.Followed(made, bytes(key), msg)
 
     @wraps(hmac.digest)
     def digest(key: Any, msg: Any, digest: Any) -> bytes:
+        if watch.hashes is not None:
+            return bytes(new(key, msg, digest).digest())
         return swap(real_digest(key, msg, digest.real if type(digest) is Constructor else digest))
 
     vars(hmac).update(new=new, digest=digest)

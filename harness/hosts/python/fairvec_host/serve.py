@@ -7,10 +7,11 @@ import os
 import sys
 import traceback
 from contextlib import suppress
+from functools import partial
 from time import monotonic
 from typing import Any, BinaryIO, Iterator, NoReturn
 
-from . import forge
+from . import forge, watch
 from .call import Skip, Target, resolve
 from .load import discover, load
 from .values import decode, describe, encode
@@ -30,14 +31,44 @@ def take_stdio() -> tuple[int, BinaryIO]:
 
 def batches(descriptor: int) -> Iterator[list[dict[str, Any]]]:
     """Yield the requests that are waiting, each time there are any."""
-    partial = bytearray()
+    unfinished = bytearray()
     while chunk := os.read(descriptor, 1 << 16):
         lines, newline, rest = chunk.rpartition(b"\n")
         if newline:
-            text = (partial + lines).decode().replace("\n", ",")
+            text = (unfinished + lines).decode().replace("\n", ",")
             yield json.loads(f"[{text}]", object_hook=decode if '{"$' in text else None)
-            partial.clear()
-        partial += rest
+            unfinished.clear()
+        unfinished += rest
+
+
+def answer(targets: dict[str, Target], request: dict[str, Any], args: list[Any]) -> str:
+    """Make a request's call, and give the reply's `"result":…`, `"error":…` or `"skip":…`."""
+    try:
+        target = targets.get(request["op"])
+        if target is None:
+            raise Skip("there is no such function")
+        if "forged" not in request:
+            return f'"result":{encode(target.call(args, request.get("steps")))}'
+        # A generator hashes only as it is read, so encoding is part of the call.
+        with forge.during(request["forged"]):
+            return f'"result":{encode(target.call(args, request.get("steps")))}'
+    except Skip as reason:
+        return f'"skip":{encode(str(reason))}'
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        return f'"error":{encode(describe(error))}'
+
+
+def greeting(module: object, targets: dict[str, Target]) -> dict[str, Any]:
+    """Say what the host offers. A constructor's parameters are under `Class.new`."""
+    params = {name: target.parameters() for name, target in targets.items()}
+    for owner in {name.rpartition(".")[0] for name in targets}:
+        if constructor := resolve(module, owner):
+            params[f"{owner}.new"] = constructor.parameters()
+    origins = {name: watch.origin(target.function) for name, target in targets.items()}
+    offer = {"ops": list(targets), "params": params, "origins": origins}
+    return {"fairvec": 1, "forged": True, **offer}
 
 
 def serve(targets: dict[str, Target], requests: int, replies: BinaryIO) -> None:
@@ -52,23 +83,12 @@ def serve(targets: dict[str, Target], requests: int, replies: BinaryIO) -> None:
     for batch in batches(requests):
         due = monotonic() + FLUSH_SECONDS
         for request in batch:
-            try:
-                target = targets.get(request["op"])
-                if target is None:
-                    raise Skip("there is no such function")
-                if "forged" in request:
-                    # A generator hashes only as it is read, so encoding is part of the call.
-                    with forge.during(request["forged"]):
-                        result = encode(target.call(request["input"], request.get("steps")))
-                else:
-                    result = encode(target.call(request["input"], request.get("steps")))
-                unsent.append(f'{{"id":{request["id"]},"result":{result}}}\n')
-            except Skip as reason:
-                unsent.append(f'{{"id":{request["id"]},"skip":{encode(str(reason))}}}\n')
-            except KeyboardInterrupt:
-                raise
-            except BaseException as error:
-                unsent.append(f'{{"id":{request["id"]},"error":{encode(describe(error))}}}\n')
+            if "show" in request:
+                call = partial(answer, targets, request)
+                answered = f'"result":{watch.show(request["show"], request["input"], call)}'
+            else:
+                answered = answer(targets, request, request["input"])
+            unsent.append(f'{{"id":{request["id"]},{answered}}}\n')
             if monotonic() > due:
                 flush()
                 due = monotonic() + FLUSH_SECONDS
@@ -108,9 +128,7 @@ def main() -> None:
         leave(1, f"\ncannot load {file} with {sys.executable}:\n{''.join(trace)}")
     found = ((name, resolve(module, name)) for name in [*wanted, *discover(module)])
     targets = {name: target for name, target in found if target}
-    params = {name: target.parameters() for name, target in targets.items()}
-    greeting = {"fairvec": 1, "ops": list(targets), "forged": True, "params": params}
-    replies.write(json.dumps(greeting, separators=(",", ":")).encode() + b"\n")
+    replies.write(json.dumps(greeting(module, targets), separators=(",", ":")).encode() + b"\n")
     replies.flush()
     serve(targets, requests, replies)
     leave(0)

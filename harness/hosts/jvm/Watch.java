@@ -1,0 +1,97 @@
+package fairvec.host;
+
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Shows what a call does: its hashes, and the methods that are running when it hashes. */
+final class Watch {
+    /** A stream of bytes may hash without end. */
+    private static final int MAX_HASHES = 64;
+    private static final int INNER_PAD = 0x36;
+    private static final int OUTER_PAD = 0x5c;
+
+    /** The watch of the request in hand, or null. The user's code may hash on any thread. */
+    static volatile Watch current;
+
+    private final List<Map<String, String>> hashes = new ArrayList<>();
+    private final Set<String> calls = new TreeSet<>();
+    private final boolean wantsCalls;
+    private byte[] lastMessage = {};
+    private byte[] lastDigest = {};
+
+    Watch(List<?> wanted) {
+        wantsCalls = wanted.contains("calls");
+    }
+
+    /** Notes a finished hash. The JDK makes an HMAC of two hashes, which are put together again here. */
+    synchronized void record(String algorithm, byte[] message, byte[] digest) {
+        if (hashes.size() > MAX_HASHES) {
+            return;
+        }
+        int block = 2 * digest.length;
+        boolean endsHmac = isOuterHash(message, block);
+        if (endsHmac) {
+            hashes.remove(hashes.size() - 1);
+        }
+        Map<String, String> hash = new LinkedHashMap<>();
+        hash.put("algorithm", algorithm.toLowerCase(Locale.ROOT).replace("-", ""));
+        hash.put("key", endsHmac ? hex(key(message, block)) : null);
+        hash.put("message", hex(endsHmac ? Arrays.copyOfRange(lastMessage, block, lastMessage.length) : message));
+        hash.put("digest", hex(digest));
+        hashes.add(hash);
+        lastMessage = message;
+        lastDigest = digest;
+        if (wantsCalls) {
+            StackWalker.getInstance().forEach(frame -> addCall(frame.getClassName(), frame.getMethodName()));
+        }
+    }
+
+    /** The fields to send beside the call's result or error. */
+    synchronized JsonWriter writeTo(JsonWriter out) {
+        out.raw(",\"hashes\":").plain(hashes.subList(0, Math.min(hashes.size(), MAX_HASHES)));
+        return out.raw(",\"calls\":").plain(calls);
+    }
+
+    /** Whether the message is a padded key and the last digest, whose message began with the same key. */
+    private boolean isOuterHash(byte[] message, int block) {
+        boolean fits = lastMessage.length >= block && message.length > block
+            && Arrays.equals(message, block, message.length, lastDigest, 0, lastDigest.length);
+        for (int i = 0; fits && i < block; i++) {
+            fits = (message[i] ^ OUTER_PAD) == (lastMessage[i] ^ INNER_PAD);
+        }
+        return fits;
+    }
+
+    /** An HMAC fills its key up with zeros, so zeros at the end make no difference and are left out. */
+    private static byte[] key(byte[] outerMessage, int block) {
+        byte[] key = new byte[block];
+        int length = 0;
+        for (int i = 0; i < block; i++) {
+            key[i] = (byte) (outerMessage[i] ^ OUTER_PAD);
+            length = key[i] == 0 ? length : i + 1;
+        }
+        return Arrays.copyOf(key, length);
+    }
+
+    /** A lambda counts as its method, whose name the compilers put between $ signs in its own or its class's. */
+    private void addCall(String className, String method) {
+        for (String part : method.split("[$-]")) {
+            calls.add(Signatures.origin(className, part));
+        }
+        for (int at = className.indexOf('$'); at >= 0; at = className.indexOf('$', at + 1)) {
+            calls.add(Signatures.origin(className.substring(0, at), className.substring(at + 1).split("\\$", 2)[0]));
+        }
+    }
+
+    private static String hex(byte[] bytes) {
+        // The bit on top keeps the leading zeros.
+        return new BigInteger(1, bytes).setBit(Byte.SIZE * bytes.length).toString(16).substring(1);
+    }
+}

@@ -1,0 +1,60 @@
+//! Starts a host so that the code in it can change no file, start no program and send nothing.
+//!
+//! This guards against code that does its ordinary job at the wrong time. It is no defence against an attack.
+
+#[cfg_attr(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")), path = "linux.rs")]
+#[cfg_attr(
+    not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))),
+    path = "elsewhere.rs"
+)]
+mod os;
+mod runtime;
+
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
+use std::{io, thread};
+
+use tempfile::TempDir;
+
+pub use self::runtime::Runtime;
+use crate::{Launch, StartError};
+
+/// What a confined process may still do, besides reading.
+#[derive(Debug)]
+pub struct Confinement {
+    /// The programs that it may start: its own runtime, and a compiler that the runtime needs.
+    programs: Vec<PathBuf>,
+    /// The one folder that it may write in, which is its `TMPDIR`.
+    temporary: TempDir,
+}
+
+impl Confinement {
+    /// Whether this system has the means.
+    pub fn is_available() -> bool {
+        static IS_AVAILABLE: LazyLock<bool> = LazyLock::new(|| {
+            thread::spawn(|| os::restrict_thread(&[], &[])).join().is_ok_and(|outcome| outcome.is_ok())
+        });
+        *IS_AVAILABLE
+    }
+
+    /// Restricts the calling thread for good, and with it every process that the thread starts.
+    pub(crate) fn enter(&self) -> io::Result<()> {
+        os::restrict_thread(&self.programs, &[self.temporary.path()])
+    }
+}
+
+impl Launch {
+    /// The same host, confined. Where that cannot be done, it fails to start.
+    pub fn confined(mut self, runtime: Runtime<'_>) -> Result<Self, StartError> {
+        let program = runtime.real_program(&self)?;
+        let temporary = TempDir::with_prefix("fairvec-")
+            .map_err(|error| StartError(format!("cannot make a temporary folder: {error}")))?;
+        self.env.push(("TMPDIR".into(), temporary.path().into()));
+        if let Runtime::Java = runtime {
+            self.args.insert(0, format!("-Djava.io.tmpdir={}", temporary.path().display()).into());
+        }
+        let programs = [vec![program.clone()], runtime.compilers()].concat();
+        let confinement = Some(Arc::new(Confinement { programs, temporary }));
+        Ok(Self { program: program.into(), confinement, ..self })
+    }
+}

@@ -1,0 +1,68 @@
+//! Finds the programs that a runtime cannot do without.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use crate::process::Program;
+use crate::{Launch, StartError};
+
+/// What a host runs on.
+#[derive(Clone, Copy, Debug)]
+pub enum Runtime<'a> {
+    /// Node, with the source file that it is to load.
+    Node(&'a Path),
+    /// A Python interpreter.
+    Python,
+    /// A JVM.
+    Java,
+}
+
+impl Runtime<'_> {
+    /// The runtime's own binary. A version manager's shim starts other programs on its way there, which
+    /// confinement forbids, so a shim is run once beforehand, with none of the user's code, to name the binary.
+    pub(super) fn real_program(self, launch: &Launch) -> Result<PathBuf, StartError> {
+        let (name, question): (&str, &[&str]) = match self {
+            Self::Node(_) => ("node", &["-p", "'program = ' + process.execPath"]),
+            Self::Python => ("python", &["-ISc", "import sys; print('program =', sys.executable)"]),
+            Self::Java => ("java", &["-XshowSettings:properties", "-version"]),
+        };
+        let program = Program::find(launch)?;
+        if is_binary_named(&program.path, name) {
+            return Ok(program.path);
+        }
+        let mut command = program.command(&[]);
+        let output = command.args(question).env_remove("NODE_OPTIONS").stdin(Stdio::null()).output();
+        let output = output.map_err(|error| program.cannot_start(&error))?;
+        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        let named = |line: &str| match line.trim().split_once(" = ")? {
+            ("program", path) => Some(PathBuf::from(path)),
+            ("java.home", home) => Some(Path::new(home).join("bin/java")),
+            _ => None,
+        };
+        let failure = || StartError(format!("`{}` does not start: {}", program.path.display(), text.trim()));
+        text.lines().find_map(named).ok_or_else(failure)
+    }
+
+    /// The folders of esbuild's binaries, if the project has tsx, which compiles TypeScript with them.
+    pub(super) fn compilers(self) -> Vec<PathBuf> {
+        let Self::Node(file) = self else { return Vec::new() };
+        let binaries = ["tsx", "esbuild", "@esbuild"].into_iter().try_fold(file.to_owned(), package_near);
+        binaries.into_iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path()).collect()
+    }
+}
+
+/// The folder that Node takes for a package that is imported from `path`.
+fn package_near(path: PathBuf, name: &str) -> Option<PathBuf> {
+    let path = path.canonicalize().ok()?;
+    path.ancestors().map(|dir| dir.join("node_modules").join(name)).find(|package| package.is_dir())
+}
+
+fn is_binary_named(program: &Path, name: &str) -> bool {
+    let Ok(program) = program.canonicalize() else { return false };
+    let mut start = [0; 2];
+    let is_read = File::open(&program).and_then(|mut file| file.read_exact(&mut start)).is_ok();
+    is_read && start != *b"#!" && program.file_name().and_then(OsStr::to_str).is_some_and(|it| it.starts_with(name))
+}
