@@ -98,19 +98,25 @@ impl Config {
         })
     }
 
-    /// The text of a config with these schemes and checks.
-    pub fn text(schemes: &[PathBuf], checks: &[Check]) -> String {
+    /// The text of a config with these schemes and checks. A check that has no op comes with the reason.
+    pub fn text(schemes: &[PathBuf], checks: &[(Check, Option<String>)]) -> String {
         let mut text = format!("format = {FORMAT}\n");
         if !schemes.is_empty() {
             let paths: Vec<String> = schemes.iter().map(|path| path.display().to_string()).collect();
             text += &format!("schemes = {}\n", toml::Value::from(paths));
         }
-        for check in checks {
-            let ops = match &check.ops[..] {
-                [only] => toml::Value::from(only.as_str()),
-                ops => toml::Value::from(ops.to_vec()),
-            };
-            text += &format!("\n[[check]]\nop = {ops}\n");
+        for (check, reason) in checks {
+            if let Some(reason) = reason {
+                let next_step =
+                    "Name its op, or delete this check if it is no verifier. Until then the run is untested.";
+                text += &format!("\n# {}.\n# {next_step}", crate::output::visible(reason));
+            }
+            text += "\n[[check]]\n";
+            match &check.ops[..] {
+                [] => {}
+                [only] => text += &format!("op = {}\n", toml::Value::from(only.as_str())),
+                ops => text += &format!("op = {}\n", toml::Value::from(ops.to_vec())),
+            }
             text.extend(check.options().iter().map(|(key, value)| format!("{key} = {value}\n")));
         }
         text

@@ -11,6 +11,7 @@ mod launch;
 mod process;
 mod session;
 mod temporary;
+mod shown;
 mod terms;
 mod text;
 
@@ -20,4 +21,5 @@ pub use interrupt::{catch_interrupts, interrupted};
 pub use launch::{Launch, StartError};
 pub use session::Session;
 pub use temporary::{private_dir, remove_on_signal};
+pub use shown::{Shown, ShownHash};
 pub use terms::{Breach, Greeting, Limits, MAX_REPLY_BYTES, Remarks, Reply, Request};

@@ -4,6 +4,7 @@ use fairvec_harness::Greeting;
 use indexmap::IndexSet;
 
 use super::names::{COMMITMENT, DIGEST, SPELLINGS, argument_for, orders};
+use super::slots::{self, Constants};
 use crate::reference::{Kind, Param, Rule};
 use crate::verifier::Check;
 
@@ -30,18 +31,25 @@ fn is_percentage(kind: &Kind) -> bool {
 }
 
 /// The check with each value of `args` in a tier, the plainest first.
-pub(super) fn checks(check: &Check, rule: &Rule, greeting: &Greeting, tier: usize) -> Vec<Check> {
+pub(super) fn checks(
+    check: &Check,
+    rule: &Rule,
+    game: &str,
+    params: &[String],
+    greeting: &Greeting,
+    tier: usize,
+) -> Vec<Check> {
     let function = check.function().map_or("", |function| function.name);
     let inputs: Vec<&Param> = rule.params.iter().filter(|param| param.pinned.is_none()).collect();
     let names: Vec<&str> = inputs.iter().map(|input| input.name.as_str()).collect();
-    let params = greeting.params.get(function).map_or(&[][..], Vec::as_slice);
-    let layouts = |style| Layouts { inputs: &inputs, names: &names, params, style };
+    let layouts = |style| Layouts { inputs: &inputs, names: &names, game, params, style };
     let plain = names.join(", ");
 
     let mut tried: IndexSet<String> = IndexSet::new();
     if tier == 0 {
         tried.extend(check.args.clone());
-        tried.extend([plain.clone(), layouts(STYLES[0]).by_name().join(", ")]);
+        tried.insert(plain.clone());
+        tried.extend(layouts(STYLES[0]).by_name(params, false).iter().map(|call| call.join(", ")));
     } else {
         let changes = |style: Style| inputs.iter().any(|input| style(&input.kind).is_some());
         let styles = STYLES[1..].iter().copied().filter(|&style| changes(style));
@@ -58,7 +66,9 @@ pub(super) fn checks(check: &Check, rule: &Rule, greeting: &Greeting, tier: usiz
 struct Layouts<'a> {
     inputs: &'a [&'a Param],
     names: &'a [&'a str],
-    /// What the host says of the function's parameters.
+    /// The name of the op's game.
+    game: &'a str,
+    /// The function's parameters.
     params: &'a [String],
     style: Style,
 }
@@ -75,17 +85,9 @@ impl Layouts<'_> {
         args.iter().map(|arg| self.arg(arg)).collect()
     }
 
-    fn object<'f>(&self, fields: impl Iterator<Item = (String, &'f str)>) -> String {
-        let field = |(key, arg)| match self.arg(arg) {
-            arg if arg == key => arg,
-            arg => format!("{key}: {arg}"),
-        };
-        format!("{{{}}}", fields.map(field).collect::<Vec<_>>().join(", "))
-    }
-
     /// All the inputs in one object, under each spelling of their names.
     fn objects(&self) -> [String; 3] {
-        SPELLINGS.map(|spell| self.object(self.names.iter().map(|&name| (spell(name), name))))
+        SPELLINGS.map(|spell| slots::object(self.names.iter().map(|&name| (spell(name), self.arg(name)))))
     }
 
     fn has_room_for(&self, count: usize) -> bool {
@@ -93,24 +95,32 @@ impl Layouts<'_> {
         is_open || count <= self.params.len()
     }
 
-    /// What the names of the parameters suggest, as far as they suggest anything.
-    fn by_name(&self) -> Vec<String> {
-        let suggested = |param: &String| match param.strip_prefix('{') {
-            None => argument_for(param, self.names).map(|arg| self.arg(arg)),
-            Some(keys) => {
-                let field = |key: &str| Some((key.to_owned(), argument_for(key, self.names)?));
-                Some(self.object(keys.trim_end_matches('}').split(',').filter_map(field)))
-            }
-        };
-        self.params.iter().map_while(suggested).collect()
+    /// What the names of these parameters suggest, under each choice of constants.
+    fn by_name(&self, params: &[String], wants_fillers: bool) -> Vec<Vec<String>> {
+        let fill = |constants| slots::fill(params, self.names, &constants, |arg| self.arg(arg));
+        Constants::choices(params, self.game, wants_fillers).into_iter().map(fill).collect()
+    }
+
+    /// The seeds in one object whose keys are not known, with the nonce in it or after it, and then the rest.
+    fn seeds_first(&self) -> Vec<Vec<String>> {
+        let [_, rest @ ..] = self.params else { return Vec::new() };
+        let seeds = self.inputs.iter().take_while(|input| input.kind.is_seed()).count();
+        let mut calls = Vec::new();
+        for (spell, count) in SPELLINGS.iter().flat_map(|spell| [(spell, seeds + 1), (spell, seeds)]) {
+            let keys: Vec<String> = self.names.iter().take(count).map(|name| spell(name)).collect();
+            calls.extend(self.by_name(&[&[format!("{{{}}}", keys.join(","))], rest].concat(), true));
+        }
+        calls
     }
 
     /// The arguments of a plain call.
     fn calls(&self) -> Vec<Vec<String>> {
         let orders = orders(self.names);
-        let mut calls = vec![self.by_name()];
+        let mut calls = self.by_name(self.params, false);
         calls.extend(orders.iter().map(|order| self.args(order)));
         calls.extend(self.objects().map(|object| vec![object]));
+        calls.extend(self.by_name(self.params, true));
+        calls.extend(self.seeds_first());
         calls.extend(orders.iter().take(2).map(|order| self.args(&[&[COMMITMENT], &order[..]].concat())));
         // A cursor, before or after the parameters of the game.
         for at in [self.names.len().min(3), self.names.len()] {
@@ -131,6 +141,13 @@ impl Layouts<'_> {
             Some((format!(".set{what}({})", self.arg(arg)), arg))
         });
         let mut layouts = Vec::from(self.objects().map(|object| format!("new({object})")));
+        let constructor = greeting.params.get(&format!("{owner}.new")).map_or(&[][..], Vec::as_slice);
+        let all = [constructor, self.params].concat();
+        for args in [false, true].into_iter().flat_map(|wants_fillers| self.by_name(&all, wants_fillers)) {
+            let (built, rest) = args.split_at(constructor.len().min(args.len()));
+            let new = (!built.is_empty()).then(|| format!("new({})", built.join(", ")));
+            layouts.push([new.as_slice(), rest].concat().join(", "));
+        }
         for (steps, set) in [(Vec::new(), Vec::new()), setters.unzip()] {
             let rest: Vec<&str> = self.names.iter().copied().filter(|name| !set.contains(name)).collect();
             for args in orders(&rest).iter().take(2).map(|order| self.args(order)) {

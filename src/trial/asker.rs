@@ -1,14 +1,15 @@
-//! Puts rounds to a verifier on trial, never the same request twice.
+//! Puts rounds to a verifier on trial, never the same request twice. A host is confined where it can be.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use fairvec_harness::{Greeting, Limits, Reply, StartError};
+use fairvec_harness::{Confinement, Greeting, Limits, Reply, Request, Runtime, Session, Shown, StartError};
+use serde_json::Value;
 
 use crate::check::Settings;
-use crate::vectors::Vector;
-use crate::verifier::{Check, Link, Subject};
+use crate::vectors::{Vector, write_ascii};
+use crate::verifier::{Check, Language, Link, Subject};
 
 /// Wrong arguments can send a function into a long loop, so the wait is shorter than a run's.
 const TIMEOUT: Duration = Duration::from_secs(3);
@@ -27,37 +28,87 @@ pub(super) struct Asker<'a> {
     record: Record,
 }
 
+/// What came of one request.
+#[derive(Default)]
+pub(super) struct Seen {
+    /// A function's value as JSON, or a command's output.
+    pub result: Option<String>,
+    /// What the host showed of the call. Its own `result` is taken out.
+    pub shown: Shown,
+}
+
 /// What one function has done so far.
 #[derive(Default)]
 struct Record {
-    /// By request.
-    results: HashMap<Vec<u8>, Option<String>>,
+    by_request: HashMap<Vec<u8>, Seen>,
     first_failure: Option<String>,
     breakdowns: usize,
     is_endless: bool,
 }
 
 impl Record {
-    fn add(&mut self, request: Vec<u8>, reply: Reply<'_>) {
-        let failure = match reply {
-            Reply::Result(result) => {
-                self.is_endless |= CUT_RESULTS.iter().any(|cut| result.trim_end_matches(']').ends_with(cut));
-                self.results.insert(request, (result.len() <= MAX_RESULT_LEN).then(|| result.to_owned()));
-                return;
+    /// Takes in a reply, whose result is what a host shows or else a command's output.
+    fn read(&mut self, reply: Reply<'_>, is_from_host: bool) -> Seen {
+        let failed = |why| Seen { result: None, shown: Shown { failure: Some(why), ..Shown::default() } };
+        let mut seen = match reply {
+            Reply::Result(output) if !is_from_host => {
+                Seen { result: Some(output.to_owned()), ..Seen::default() }
             }
+            Reply::Result(json) => match serde_json::from_str::<Shown>(json) {
+                Ok(mut shown) => {
+                    let result = shown.result.take().map_or("null".to_owned(), |raw| raw.get().to_owned());
+                    Seen { result: shown.failure.is_none().then_some(result), shown }
+                }
+                Err(error) => failed(error.to_string()),
+            },
             Reply::Crash(how) | Reply::Hang(how) | Reply::Unanswered(how) => {
                 self.breakdowns += 1;
-                how
+                failed(how)
             }
-            Reply::Refusal(why) | Reply::Skip(why) | Reply::Malformed(why) | Reply::Unasked(why) => why,
+            Reply::Refusal(why) | Reply::Skip(why) | Reply::Malformed(why) | Reply::Unasked(why) => {
+                failed(why)
+            }
         };
-        self.first_failure.get_or_insert(failure);
+        let is_cut =
+            |result: &String| CUT_RESULTS.iter().any(|cut| result.trim_end_matches(']').ends_with(cut));
+        self.is_endless |= seen.result.as_ref().is_some_and(is_cut);
+        self.first_failure = self.first_failure.take().or(seen.shown.failure.take());
+        seen.result.take_if(|result| result.len() > MAX_RESULT_LEN);
+        seen
+    }
+}
+
+/// A request's place in its batch, and its body.
+struct Numbered(usize, Vec<u8>);
+
+impl Request for Numbered {
+    fn op(&self) -> usize {
+        0
+    }
+
+    fn body(&self) -> &[u8] {
+        &self.1
     }
 }
 
 fn open(check: &Check, limits: Limits) -> Result<Link, StartError> {
-    let named = check.function().map(|function| function.name.to_owned());
-    Link::open(check, named.as_slice(), named.is_none(), limits)
+    let Some(function) = check.function() else { return Link::open(check, &[], true, limits) };
+    let named = (!function.name.is_empty()).then(|| function.name.to_owned());
+    let mut launch = check.launch(named.as_slice())?;
+    if Confinement::is_available() {
+        let file = check.dir.join(function.place);
+        launch = launch.confined(match function.language {
+            Language::Js => Runtime::Node(&file),
+            Language::Python => Runtime::Python,
+            Language::Jvm => Runtime::Java,
+        })?;
+    }
+    Ok(Link::Session(Box::new(Session::start(&launch, limits)?)))
+}
+
+/// The request for a round of a function, as a JSON object.
+pub(super) fn request(subject: &Subject, round: &Vector) -> Option<Value> {
+    serde_json::from_slice(&[b"{", &subject.body(round).ok()?[..], b"}"].concat()).ok()
 }
 
 impl<'a> Asker<'a> {
@@ -103,10 +154,11 @@ impl<'a> Asker<'a> {
 
     /// How the function first failed, if it has never given a result.
     pub fn complaint(&self) -> Option<&str> {
-        self.record.first_failure.as_deref().filter(|_| self.record.results.values().all(Option::is_none))
+        let has_no_result = self.record.by_request.values().all(|seen| seen.result.is_none());
+        self.record.first_failure.as_deref().filter(|_| has_no_result)
     }
 
-    /// Makes those of these requests that are new.
+    /// Makes those of these requests that are new, and remembers what comes of them.
     pub fn ask<'s>(
         &mut self,
         asked: impl Iterator<Item = (&'s Subject, &'s [Vector])>,
@@ -115,25 +167,56 @@ impl<'a> Asker<'a> {
         for (subject, rounds) in asked {
             for round in rounds {
                 let Ok(request) = subject.body(round) else { continue };
-                if !self.record.results.contains_key(&request) {
-                    self.record.results.insert(request.clone(), None);
+                if !self.record.by_request.contains_key(&request) {
+                    self.record.by_request.insert(request.clone(), Seen::default());
                     questions.push((0, subject, (request, round.clone())));
                 }
             }
         }
-        if questions.is_empty() {
-            return Ok(());
+        if self.greeting().is_some() {
+            let bodies: Vec<_> = questions.into_iter().map(|(.., (body, _))| body).collect();
+            let seen = self.call(bodies.clone(), "hashes");
+            self.record.by_request.extend(bodies.into_iter().zip(seen));
+        } else if !questions.is_empty() {
+            let record = Mutex::new(&mut self.record);
+            self.link.ask(questions.into_iter(), &|(request, _), reply| {
+                let mut record = record.lock().unwrap_or_else(PoisonError::into_inner);
+                let seen = record.read(reply, false);
+                record.by_request.insert(request, seen);
+            })?;
         }
-        let record = Mutex::new(&mut self.record);
-        self.link.ask(questions.into_iter(), &|(request, _), reply| {
-            record.lock().unwrap_or_else(PoisonError::into_inner).add(request, reply);
-        })
+        Ok(())
+    }
+
+    /// Puts requests to a host whether they are new or not, and has it show `hashes`, `reads` or `calls`.
+    pub fn watch(&mut self, requests: &[Value], show: &str) -> Vec<Seen> {
+        let body = |request| {
+            let mut object = Vec::new();
+            write_ascii(&mut object, request);
+            object[1..object.len() - 1].to_vec()
+        };
+        self.call(requests.iter().map(body).collect(), show)
+    }
+
+    fn call(&mut self, bodies: Vec<Vec<u8>>, show: &str) -> Vec<Seen> {
+        let mut seen: Vec<Seen> = bodies.iter().map(|_| Seen::default()).collect();
+        if let (Link::Session(session), false) = (&mut self.link, bodies.is_empty()) {
+            let show = format!(r#","show":["{show}"]"#);
+            let requests =
+                bodies.iter().enumerate().map(|(at, body)| Numbered(at, [body, show.as_bytes()].concat()));
+            session.ask(requests, |Numbered(at, _), reply| seen[at] = self.record.read(reply, true));
+        }
+        seen
+    }
+
+    /// What came of a round, if it has been asked.
+    pub fn seen(&self, subject: &Subject, round: &Vector) -> Option<&Seen> {
+        self.record.by_request.get(&subject.body(round).ok()?)
     }
 
     /// The result of each of these rounds, if it has been asked and gave one.
     pub fn results(&self, subject: &Subject, rounds: &[Vector]) -> Vec<Option<&str>> {
-        let result = |round| self.record.results.get(&subject.body(round).ok()?)?.as_deref();
-        rounds.iter().map(result).collect()
+        rounds.iter().map(|round| self.seen(subject, round)?.result.as_deref()).collect()
     }
 }
 

@@ -1,5 +1,7 @@
 //! The option to add, when a verifier is wrong only in its shape.
 
+use fairvec_harness::Confinement;
+
 use super::Trial;
 use crate::check::Settings;
 use crate::output::shell_line;
@@ -10,10 +12,14 @@ use crate::verifier::{Check, option_words};
 const EXPLAINS: usize = 850;
 
 /// The options under which a verifier that got nearly everything wrong would be right, if there are any.
+/// A function is called with made-up arguments for this, so only where it can be confined.
 pub fn hint(check: &Check, op: &Op, settings: &Settings) -> Option<String> {
+    if check.function().is_some() && !Confinement::is_available() {
+        return None;
+    }
     let mut trial = Trial::start(check, &[settings.library.get(&op.name)?], settings).ok()?;
-    let matches = trial.matches(check.function().map_or("", |function| function.name)).ok()?;
-    let found = matches.into_iter().find(|found| found.score() >= EXPLAINS)?;
+    let search = trial.search(check.function().map_or("", |function| function.name)).ok()?;
+    let (_, found) = search.found.into_iter().find(|(_, found)| found.score() >= EXPLAINS)?;
 
     let (old, new) = (check.options(), found.check.options());
     let dropped = old.iter().filter(|(key, _)| new.iter().all(|(kept, _)| kept != key));
@@ -22,6 +28,8 @@ pub fn hint(check: &Check, op: &Op, settings: &Settings) -> Option<String> {
     if !added.is_empty() {
         changes.push(format!("use {}", shell_line(option_words(&added))));
     }
+    let warning = found.doubt.map(|doubt| format!("{doubt}, which may be the bug. If that is meant, "));
+    let warning = warning.unwrap_or_default();
     (!changes.is_empty())
-        .then(|| format!("the answers are right in another shape: {}", changes.join(" and ")))
+        .then(|| format!("{warning}the answers are right in another shape: {}", changes.join(" and ")))
 }

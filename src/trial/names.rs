@@ -25,6 +25,78 @@ fn plain(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
 }
 
+/// Whether a word starts anywhere in a text where a word of a name can: `Duel` in `verifyDuelLimbo`.
+pub(super) fn mentions(text: &str, word: &str) -> bool {
+    let (bytes, word) = (text.as_bytes(), word.to_ascii_lowercase());
+    let starts_word =
+        |at: usize| at == 0 || !bytes[at - 1].is_ascii_alphabetic() || bytes[at].is_ascii_uppercase();
+    text.to_ascii_lowercase().match_indices(&word).any(|(at, _)| !word.is_empty() && starts_word(at))
+}
+
+/// The names in a parameter: its own, or those of a destructured `{a,b}` or `[a,b]`.
+pub(super) fn leaves(param: &str) -> impl Iterator<Item = &str> {
+    param.split(['{', '}', '[', ']', ',']).filter(|name| !name.is_empty())
+}
+
+/// Whether a parameter of this name says which game to play.
+pub(super) fn is_game_name(name: &str) -> bool {
+    let name = plain(name);
+    name == "game" || ["name", "type", "kind", "mode"].contains(&name.trim_start_matches("game"))
+}
+
+/// Whether a parameter of this name says which hash to use.
+pub(super) fn is_hash_name(name: &str) -> bool {
+    mentions(name, "alg") || ["digestmod", "hashname", "hashtype", "digestname"].contains(&&*plain(name))
+}
+
+/// Who supplies a seed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Side {
+    /// A server seed or a game hash, which is secret until the round is over.
+    House,
+    /// A client seed or a salt.
+    Public,
+}
+
+/// The side whose seed a name plainly stands for. `key` and `seed` could be either.
+pub(super) fn side_of(name: &str) -> Option<Side> {
+    let name = plain(name);
+    let name = name.trim_start_matches("set");
+    let is_of = |owners: &[&str]| {
+        let is_seed = |owner: &&str| {
+            name == *owner || name.contains(owner) && (name.contains("seed") || name.ends_with("key"))
+        };
+        owners.iter().any(is_seed)
+    };
+    if is_of(&["client", "player", "user", "public"]) || name.contains("salt") || ["c", "cs"].contains(&name)
+    {
+        Some(Side::Public)
+    } else if is_of(&["server", "house", "casino", "secret", "private"])
+        || ["gamehash", "roundseed", "ss"].contains(&name)
+    {
+        Some(Side::House)
+    } else {
+        None
+    }
+}
+
+/// Whether a name is that of some seed.
+pub(super) fn is_seed_name(name: &str) -> bool {
+    side_of(name).is_some() || mentions(name, "seed") || plain(name) == "hash"
+}
+
+/// Whether these parameters are those of a round: a secret seed, and a public one or a nonce.
+pub(super) fn takes_seeds(params: &[String]) -> bool {
+    let names = || params.iter().flat_map(|param| leaves(param));
+    let is_public = |name: &str| side_of(name) == Some(Side::Public);
+    names().any(|name| {
+        is_seed_name(name)
+            && !is_public(name)
+            && !mentions(name, "hashed")
+            && !plain(name).ends_with("seedhash")
+    }) && names().any(|name| is_public(name) && name.len() > 2 || mentions(name, "nonce"))
+}
+
 /// The argument that a parameter of this name most likely wants.
 pub(super) fn argument_for<'a>(name: &str, inputs: &[&'a str]) -> Option<&'a str> {
     let name = plain(name);

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use indexmap::IndexSet;
 use regex::Regex;
 
-use super::Match;
-use crate::reference::{Answer, Rule};
+use crate::reference::Answer;
+use crate::scheme::Op;
 use crate::vectors::Vector;
 use crate::verifier::{Check, Form, Found, Place, json_paths, without_colours};
 
@@ -43,29 +43,25 @@ fn with(
 pub(super) struct Reader(HashMap<Pick, Option<Place>>);
 
 impl Reader {
-    /// The plainest of the readings under which most of these results are right, if any is right.
+    /// The plainest of the readings under which most of these results are right, and how many, if any is.
     pub fn best(
         &mut self,
         check: &Check,
-        rule: &Rule,
+        op: &Op,
         rounds: &[Vector],
         results: &[Option<&str>],
-    ) -> Option<Match> {
+    ) -> Option<(Check, usize)> {
         let (sample, expected) = (results.iter().flatten().next()?, rounds.first()?.expected.as_ref()?);
         let conversions = conversions(check, expected);
-        let mut best: Option<Match> = None;
+        let mut best: Option<(Check, usize)> = None;
         for pick in picks(check, sample, expected) {
             let compile = |pick: &Pick| Place::new(&with(check, pick.clone(), Conversion::default())).ok();
             let Some(place) = self.0.entry(pick.clone()).or_insert_with_key(compile) else { continue };
             let found = find_all(place, results);
             for &conversion in &conversions {
-                let right = conversion.count_right(rule, rounds, &found);
-                if right > best.as_ref().map_or(0, |best| best.right) {
-                    best = Some(Match {
-                        check: with(check, pick.clone(), conversion),
-                        right,
-                        tried: rounds.len(),
-                    });
+                let right = conversion.count_right(op, rounds, &found);
+                if right > best.as_ref().map_or(0, |(_, most)| *most) {
+                    best = Some((with(check, pick.clone(), conversion), right));
                 }
             }
         }
@@ -74,8 +70,8 @@ impl Reader {
 }
 
 /// How many of these results are right as the check reads them.
-pub(super) fn count_right(check: &Check, rule: &Rule, rounds: &[Vector], results: &[Option<&str>]) -> usize {
-    let count = |place| Conversion::of(check).count_right(rule, rounds, &find_all(&place, results));
+pub(super) fn count_right(check: &Check, op: &Op, rounds: &[Vector], results: &[Option<&str>]) -> usize {
+    let count = |place| Conversion::of(check).count_right(op, rounds, &find_all(&place, results));
     Place::new(check).map_or(0, count)
 }
 
@@ -88,13 +84,13 @@ impl Conversion {
         Self { unit: check.unit, base: check.base, sorted: check.sorted }
     }
 
-    fn count_right(self, rule: &Rule, rounds: &[Vector], found: &[Option<Found<'_>>]) -> usize {
-        let Ok(form) = Form::new(self.unit, self.base, rule) else { return 0 };
+    fn count_right(self, op: &Op, rounds: &[Vector], found: &[Option<Found<'_>>]) -> usize {
+        let Ok(form) = Form::new(self.unit, self.base, &op.rule) else { return 0 };
         let is_right = |(round, found): &(&Vector, &Option<Found<'_>>)| {
             let (Some(expected), Some(found)) = (&round.expected, found) else { return false };
             let Some(answer) = form.answer(found, expected) else { return false };
             let mut both = [answer, expected.clone()];
-            if self.sorted {
+            if self.sorted || op.is_order_free {
                 both.iter_mut().for_each(Answer::sort);
             }
             both[1].accepts(&both[0])

@@ -10,6 +10,8 @@ use crate::vectors::{Vector, ordinary_value};
 
 /// How many ordinary rounds are searched for those that are defined, or that rival rules differ on.
 const SEARCHED: u64 = 2000;
+/// How many are searched for a rare answer: enough for a jackpot of one round in 10,000.
+const SEARCHED_FOR_RARE: u64 = 400_000;
 /// A function may take any number for a count, so numbers go no further than this past their least value.
 const SPREAD: i64 = 11;
 
@@ -29,18 +31,39 @@ fn value(param: &Param, nth: u64) -> Input {
     }
 }
 
-fn inputs(op: &Op) -> impl Iterator<Item = Vec<Input>> {
-    (0..SEARCHED).map(|nth| op.rule.params.iter().map(|param| value(param, nth)).collect())
+fn inputs(op: &Op, count: u64) -> impl Iterator<Item = Vec<Input>> {
+    (0..count).map(|nth| op.rule.params.iter().map(|param| value(param, nth)).collect())
 }
 
-/// The first `count` of these inputs that have an answer.
-pub(super) fn of(op: &Op, inputs: impl Iterator<Item = Vec<Input>>, count: usize) -> Vec<Vector> {
+/// The rounds of those of these inputs that have an answer.
+pub(super) fn of(op: &Op, inputs: impl Iterator<Item = Vec<Input>>) -> impl Iterator<Item = Vector> {
     let rounds = inputs.filter_map(|input| Vector::new(&op.rule, input, Vec::new(), None));
-    rounds.filter(|round| round.expected.is_some()).take(count).collect()
+    rounds.filter(|round| round.expected.is_some())
 }
 
 pub(super) fn ordinary(op: &Op, count: usize) -> Vec<Vector> {
-    of(op, inputs(op), count)
+    of(op, inputs(op, SEARCHED)).take(count).collect()
+}
+
+/// Rounds that a guess does badly on. Where one answer is common, as with a coin or a jackpot, there are
+/// twice as many, and that answer is due in only half of them.
+pub(super) fn telling(op: &Op, count: usize) -> Vec<Vector> {
+    let rounds = ordinary(op, count);
+    let alike =
+        |rounds: &[Vector], round: &Vector| rounds.iter().filter(|it| it.expected == round.expected).count();
+    if rounds.iter().all(|round| alike(&rounds, round) <= count / 4) {
+        return rounds;
+    }
+    let mut balanced = Vec::new();
+    for round in of(op, inputs(op, SEARCHED_FOR_RARE)) {
+        if balanced.len() == 2 * count {
+            break;
+        }
+        if alike(&balanced, &round) < count {
+            balanced.push(round);
+        }
+    }
+    balanced
 }
 
 /// Inputs on which these ops, which take the same inputs, differ. Each pair of ops gets a few.
@@ -60,5 +83,5 @@ pub(super) fn disputed(rivals: &[&Op]) -> Vec<Vec<Input>> {
         }
         is_wanted
     };
-    inputs(first).chain(mined).filter(is_wanted).collect()
+    inputs(first, SEARCHED).chain(mined).filter(is_wanted).collect()
 }

@@ -39,8 +39,14 @@ const REFUSED: &[i64] = &[
 
 /// Older forms of the refused calls, which only x86-64 has.
 #[cfg(target_arch = "x86_64")]
-const REFUSED_OLD: &[i64] =
-    &[libc::SYS_chmod, libc::SYS_chown, libc::SYS_lchown, libc::SYS_utime, libc::SYS_utimes, libc::SYS_futimesat];
+const REFUSED_OLD: &[i64] = &[
+    libc::SYS_chmod,
+    libc::SYS_chown,
+    libc::SYS_lchown,
+    libc::SYS_utime,
+    libc::SYS_utimes,
+    libc::SYS_futimesat,
+];
 #[cfg(not(target_arch = "x86_64"))]
 const REFUSED_OLD: &[i64] = &[];
 
@@ -60,16 +66,22 @@ fn restrict_files(programs: &[PathBuf], writable: &[&Path]) -> Outcome {
         .add_rules(path_beneath_rules(writable.iter().chain([&Path::new("/dev/null")]), changes))?
         .restrict_self()?;
     // Partial enforcement is enough: the system call filter covers what the first Landlock lacks.
-    if status.ruleset == RulesetStatus::NotEnforced { Err("the kernel has no Landlock".into()) } else { Ok(()) }
+    if status.ruleset == RulesetStatus::NotEnforced {
+        Err("the kernel has no Landlock".into())
+    } else {
+        Ok(())
+    }
 }
 
 fn restrict_calls() -> Outcome {
     let when = |argument: u8, mask: i32, value: i32| {
         let [mask, value] = [mask, value].map(|bits| u64::from(bits.cast_unsigned()));
-        let test = SeccompCondition::new(argument, SeccompCmpArgLen::Dword, SeccompCmpOp::MaskedEq(mask), value);
+        let test =
+            SeccompCondition::new(argument, SeccompCmpArgLen::Dword, SeccompCmpOp::MaskedEq(mask), value);
         SeccompRule::new(vec![test?]).map(|rule| vec![rule])
     };
-    let mut refused: BTreeMap<_, _> = REFUSED.iter().chain(REFUSED_OLD).map(|&call| (call, Vec::new())).collect();
+    let mut refused: BTreeMap<_, _> =
+        REFUSED.iter().chain(REFUSED_OLD).map(|&call| (call, Vec::new())).collect();
     // Runtimes use a pair of sockets as a pipe, but one for datagrams can also send to any local address.
     refused.insert(libc::SYS_socketpair, when(1, 0b110, libc::SOCK_DGRAM)?);
     // O_TRUNC empties even a file that is opened only for reading.
@@ -79,7 +91,8 @@ fn restrict_calls() -> Outcome {
     refused.insert(libc::SYS_open, empties(1)?);
 
     let refusal = SeccompAction::Errno(libc::EACCES.cast_unsigned());
-    let filter = SeccompFilter::new(refused, SeccompAction::Allow, refusal, std::env::consts::ARCH.try_into()?)?;
+    let filter =
+        SeccompFilter::new(refused, SeccompAction::Allow, refusal, std::env::consts::ARCH.try_into()?)?;
     Ok(seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?)
 }
 

@@ -64,5 +64,7 @@ fn is_binary_named(program: &Path, name: &str) -> bool {
     let Ok(program) = program.canonicalize() else { return false };
     let mut start = [0; 2];
     let is_read = File::open(&program).and_then(|mut file| file.read_exact(&mut start)).is_ok();
-    is_read && start != *b"#!" && program.file_name().and_then(OsStr::to_str).is_some_and(|it| it.starts_with(name))
+    is_read
+        && start != *b"#!"
+        && program.file_name().and_then(OsStr::to_str).is_some_and(|it| it.starts_with(name))
 }

@@ -29,5 +29,11 @@ pub fn launch(target: &str, names: &[String], dir: &Path) -> Result<Launch, Star
     let scratch = unpack(FILES)?;
     let mut args: Vec<OsString> = vec![scratch.path().join(FILES[0].0).into(), file.into()];
     args.extend(names.iter().map(OsString::from));
-    Ok(Launch { program: node.into(), args, dir: Some(dir.into()), scratch: Some(scratch), ..Launch::default() })
+    Ok(Launch {
+        program: node.into(),
+        args,
+        dir: Some(dir.into()),
+        scratch: Some(scratch),
+        ..Launch::default()
+    })
 }

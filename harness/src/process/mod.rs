@@ -117,7 +117,8 @@ impl Process {
             let exited = Arc::new(AtomicBool::new(false));
             // The child inherits this thread's confinement, and no other thread is bound by it.
             let entered = confinement.map_or(Ok(()), |confinement| confinement.enter());
-            let _ = report.send(entered.and_then(|()| start(command, &group, input, &output, stderr, &exited)));
+            let _ =
+                report.send(entered.and_then(|()| start(command, &group, input, &output, stderr, &exited)));
             os::await_exit(&group);
             exited.store(true, Ordering::SeqCst);
         })?;

@@ -1,0 +1,176 @@
+//! `fairvec init`: find out what a verifier implements, and write a config for it.
+
+mod consent;
+mod survey;
+
+use std::fs::File;
+use std::io::Write;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use fairvec_harness::{Invocation, Reply, StartError, interrupted, run_each};
+
+use super::{Exit, Schemes, say};
+use crate::check::Settings;
+use crate::config::{CONFIG_NAME, Config, seconds};
+use crate::output::{counted, visible, visible_lines};
+use crate::scheme::Op;
+use crate::trial::folder;
+use crate::verifier::{Check, Language, Link, split_name};
+
+const NO_MATCH: &str = "nothing matches an op in any shape that init tries. If the rule is your own, write a \
+    scheme file and give it with --scheme. Else `fairvec run --op OP` shows what goes wrong";
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "This calls each function that it finds, with many kinds of arguments. On Linux the code \
+can change no file, start no program and send nothing. Elsewhere init asks before it calls a function that you \
+did not name. A command after -- runs as it is.
+
+Examples:
+  fairvec init src
+  fairvec init src/fair.ts#roll
+  fairvec init --jvm build/classes/kotlin/main#casino.Dice
+  fairvec init -- python3 verify.py"
+)]
+pub struct Args {
+    /// A source file, a folder of sources or of classes, or a jar; add #NAME to try one function or class
+    #[arg(value_name = "PATH")]
+    path: Option<String>,
+    #[command(flatten)]
+    check: Check,
+    #[command(flatten)]
+    schemes: Schemes,
+    /// The longest wait for one call [default: 3, and 60 for the start]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<f64>,
+}
+
+/// What there is to try.
+enum Places {
+    /// The file, classpath or command that the user named.
+    One(Box<Check>),
+    /// The source files of a folder.
+    Folder(Vec<Check>),
+}
+
+/// A check for the config, and if it has no op, the reason.
+type Entry = (Check, Option<String>);
+
+impl Args {
+    fn places(&self) -> Result<Places> {
+        self.check.pins()?;
+        let Some(given) = &self.path else {
+            self.check.validate_verifier()?;
+            return Ok(Places::One(Box::new(self.check.clone())));
+        };
+        ensure!(!self.check.is_given(), "give one verifier: a path, --js, --py, --jvm or a command");
+        let (path, name) = split_name(given);
+        let path = Path::new(path);
+        let sources = if path.is_dir() { folder::sources(path) } else { Ok(None) };
+        if let Some(files) = sources.with_context(|| format!("cannot read the folder {given:?}"))? {
+            ensure!(name.is_empty(), "#{name} goes with a file or a classpath, not with a folder of sources");
+            let check = |file: &Path| {
+                let text = file.strip_prefix(".").unwrap_or(file).display().to_string();
+                let check = self.check_of(folder::language_of(file)?, text);
+                Some(Check { python: check.python.clone().filter(|_| check.py.is_some()), ..check })
+            };
+            let checks: Vec<Check> = files.iter().filter_map(|file| check(file)).collect();
+            checks.iter().try_for_each(Check::validate_verifier)?;
+            return Ok(Places::Folder(checks));
+        }
+        let language = match path.extension().and_then(|end| end.to_str()).unwrap_or_default() {
+            end if end == "jar" || path.is_dir() => Language::Jvm,
+            "kt" | "java" | "class" => bail!("give the compiled classes: fairvec init --jvm CLASSPATH"),
+            _ => folder::language_of(path).with_context(|| {
+                format!("cannot tell the language of {given:?}; use --js, --py, --jvm or -- COMMAND")
+            })?,
+        };
+        let check = self.check_of(language, given.clone());
+        check.validate_verifier()?;
+        Ok(Places::One(Box::new(check)))
+    }
+
+    fn check_of(&self, language: Language, place: String) -> Check {
+        let mut check = self.check.clone();
+        *match language {
+            Language::Js => &mut check.js,
+            Language::Python => &mut check.py,
+            Language::Jvm => &mut check.jvm,
+        } = Some(place);
+        check
+    }
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let is_free = Path::new(CONFIG_NAME).symlink_metadata().is_err();
+    ensure!(is_free, "{CONFIG_NAME} exists, and init never overwrites one; move it away first");
+    let mut settings = Settings::new(args.schemes.library()?);
+    settings.timeout = args.timeout.map(Duration::from_secs_f64);
+    let places = args.places()?;
+    let ops = settings.library.select(&args.check.ops)?;
+
+    fairvec_harness::catch_interrupts();
+    let found = find(&places, &ops, &settings);
+    if interrupted() {
+        return Ok(Exit::Interrupted);
+    }
+    let entries = match found {
+        Ok(entries) => entries,
+        Err(StartError(why)) => {
+            let label = args.path.clone().unwrap_or_else(|| args.check.label());
+            say(&format!("{}: {}\n", visible(&label), visible_lines(&why)));
+            return Ok(Exit::Untested);
+        }
+    };
+    let text = Config::text(&args.schemes.files, &entries);
+    let written = File::create_new(CONFIG_NAME).and_then(|mut file| file.write_all(text.as_bytes()));
+    written.with_context(|| format!("cannot write {CONFIG_NAME}"))?;
+    let unassigned = entries.iter().filter(|(check, _)| check.ops.is_empty()).count();
+    let next = match unassigned {
+        0 => ". Now: fairvec run".to_owned(),
+        _ => {
+            format!(", {unassigned} of them with no op. Name the op of each or delete it, then: fairvec run")
+        }
+    };
+    say(&format!("\nWrote {CONFIG_NAME} with {}{next}\n", counted(entries.len(), "check")));
+    Ok(if unassigned == entries.len() { Exit::Untested } else { Exit::Success })
+}
+
+fn say_line(line: &str) {
+    say(&format!("{}\n", visible(line)));
+}
+
+/// The entries of the config, of which there is at least one.
+fn find(places: &Places, ops: &[&Op], settings: &Settings) -> Result<Vec<Entry>, StartError> {
+    let entries = match places {
+        Places::One(check) if check.speaks_protocol(&settings.library) && may_greet(check, settings)? => {
+            greeted(check, ops, settings)?
+        }
+        _ => survey::entries(places, ops, settings)?,
+    };
+    if entries.is_empty() { Err(StartError(NO_MATCH.to_owned())) } else { Ok(entries) }
+}
+
+/// Runs a command with no input, so that one which prompts ends at once, and looks for a greeting.
+fn may_greet(check: &Check, settings: &Settings) -> Result<bool, StartError> {
+    let (launch, mut greets) = (check.launch(&[])?, false);
+    let once = [((), Invocation { args: launch.args.clone(), stdin: None })];
+    run_each(&launch, settings.limits(check), once.into_iter(), |(), reply| {
+        greets = match reply {
+            Reply::Result(output) => output.contains("\"fairvec\""),
+            other => matches!(other, Reply::Hang(_)),
+        };
+    })?;
+    Ok(greets)
+}
+
+/// The check for a command that speaks the protocol.
+fn greeted(check: &Check, ops: &[&Op], settings: &Settings) -> Result<Vec<Entry>, StartError> {
+    let link = Link::open(check, &[], false, settings.limits(check))?;
+    let is_offered = |name: &String| link.greeting().is_some_and(|greeting| greeting.ops.contains(name));
+    let ops: Vec<String> = ops.iter().map(|op| op.name.clone()).filter(is_offered).collect();
+    say_line(&format!("{} speaks the line protocol, and offers: {}", check.label(), ops.join(", ")));
+    Ok(if ops.is_empty() { Vec::new() } else { vec![(Check { ops, ..check.clone() }, None)] })
+}
