@@ -50,6 +50,9 @@ pub(super) fn checks(
         tried.extend(check.args.clone());
         tried.insert(plain.clone());
         tried.extend(layouts(STYLES[0]).by_name(params, false).iter().map(|call| call.join(", ")));
+        // Every op that could take the digest is tried at once, or the first to fit would hide a better one.
+        let takes_digest = params.first().is_some_and(|first| argument_for(first, &[]) == Some(DIGEST));
+        tried.extend(takes_digest.then(|| DIGEST.to_owned()));
     } else {
         let changes = |style: Style| inputs.iter().any(|input| style(&input.kind).is_some());
         let styles = STYLES[1..].iter().copied().filter(|&style| changes(style));

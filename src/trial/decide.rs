@@ -5,9 +5,8 @@ use std::collections::HashSet;
 use super::names::{mentions, takes_seeds};
 use super::operators::Operators;
 use super::{Dossier, Match, Role};
-use crate::output::{shell_line, shortened};
+use crate::output::shortened;
 use crate::scheme::Op;
-use crate::verifier::option_words;
 
 /// Names of games besides those of the ops.
 const GAME_WORDS: [&str; 6] = ["roll", "spin", "flip", "shuffle", "multiplier", "outcome"];
@@ -71,8 +70,9 @@ impl Project<'_> {
     fn of_match(&self, dossier: &Dossier, equals: &[Match]) -> Fate {
         let found = &equals[0];
         // Half of a game, such as its curve without the minimum, fits the op on most rounds.
-        let least_score = if found.doubt.is_some() { 0 } else { found.score() + 1 };
-        if self.callers(dossier).any(|caller| caller.score() >= least_score) {
+        let is_part_of =
+            |caller: &Match| caller.score() > found.score() || found.takes_digest() && !caller.takes_digest();
+        if self.callers(dossier).any(|caller| found.doubt.is_some() || is_part_of(caller)) {
             return Fate::Helper;
         }
         let Some(doubt) = &found.doubt else { return Fate::Checked(equals.to_vec()) };
@@ -172,17 +172,4 @@ impl Project<'_> {
 /// A function's name without its class.
 fn own_name(dossier: &Dossier) -> &str {
     dossier.check.function().and_then(|function| function.name.rsplit('.').next()).unwrap_or_default()
-}
-
-impl Match {
-    /// The options of its shape, as a clause to follow the name of its op, or nothing.
-    pub fn shape(&self) -> String {
-        let mut options = self.check.options();
-        options.retain(|(key, _)| !["js", "py", "jvm", "python", "command"].contains(key));
-        if options.is_empty() {
-            String::new()
-        } else {
-            format!(" with {}", shell_line(option_words(&options)))
-        }
-    }
 }

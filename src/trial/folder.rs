@@ -45,10 +45,10 @@ fn text_of(file: &Path) -> String {
     String::from_utf8_lossy(&std::fs::read(file).unwrap_or_default()).into_owned()
 }
 
-/// Whether a file's text names a hash, or both seeds.
+/// Whether a file's text names a hash or the seed of a round.
 pub fn looks_like_it_hashes(file: &Path) -> bool {
     static HASH: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?i)hmac|sha-?(1|3|256|512)|createHash|hashlib|server_?seed.*client_?seed")
+        pattern(r"(?i)hmac|sha-?(1|3|256|512)|createHash|hashlib|(server|client|game)_?seed")
     });
     HASH.is_match(&text_of(file))
 }
@@ -103,10 +103,14 @@ fn imported_as(file: &Path) -> String {
 
 fn is_source(file: &Path) -> bool {
     static NO_VERIFIER: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"\.(d|min|test|spec|config|stories)\.\w+$|^test_|_test\.py$|^(conftest|setup|tests?)\.\w+$")
+        pattern(
+            r"\.(d|min|test|spec|config|stories)\.\w+$|^test_|_test\.py$|^(conftest|setup|spec|tests?)\.\w+$",
+        )
     });
-    language_of(file).is_some()
-        && !NO_VERIFIER.is_match(&file.file_name().unwrap_or_default().to_string_lossy())
+    static HASH_LIBRARY: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)^((js-?)?sha-?\d+(-?utils?)?|crypto-?js)\."));
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    language_of(file).is_some() && !HASH_LIBRARY.is_match(&name) && !NO_VERIFIER.is_match(&name)
 }
 
 /// Links to folders are not followed, since they can lead in a circle or out of the project.
@@ -119,7 +123,7 @@ fn walk(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
         }
         if !entry.file_type()?.is_dir() {
             files.extend(path.is_file().then_some(path));
-        } else if !SKIPPED_FOLDERS.contains(&&*name) && !path.join("pyvenv.cfg").exists() {
+        } else if !SKIPPED_FOLDERS.contains(&&*name.to_lowercase()) && !path.join("pyvenv.cfg").exists() {
             walk(&path, files)?;
         }
     }

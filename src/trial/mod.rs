@@ -33,8 +33,9 @@ pub use self::hint::hint;
 use self::profile::{Profile, Role};
 use self::search::{Search, Target};
 use crate::check::Settings;
+use crate::output::shell_line;
 use crate::scheme::Op;
-use crate::verifier::Check;
+use crate::verifier::{Check, option_words};
 
 /// The least score at which a shape is taken to be the function's own, so that no other need be tried.
 const FITS: usize = 750;
@@ -62,6 +63,21 @@ impl Match {
     /// The share that it got right, in thousandths.
     pub fn score(&self) -> usize {
         self.right * 1000 / self.tried.max(1)
+    }
+
+    /// The options of its shape, as a clause to follow the name of its op, or nothing.
+    pub fn shape(&self) -> String {
+        let mut options = self.check.options();
+        options.retain(|(key, _)| !["js", "py", "jvm", "python", "command"].contains(key));
+        if options.is_empty() {
+            String::new()
+        } else {
+            format!(" with {}", shell_line(option_words(&options)))
+        }
+    }
+
+    fn takes_digest(&self) -> bool {
+        self.check.args.as_ref().is_some_and(|args| args.contains(names::DIGEST))
     }
 
     /// Whether the function is told by an argument which game to play.

@@ -21,7 +21,7 @@ impl<'a> Operators<'a> {
     pub fn new(dossiers: &'a [Dossier], ops: &[&Op]) -> Self {
         let matches = dossiers.iter().flat_map(|dossier| &dossier.fits).flatten();
         let tells =
-            |found: &&Match| matches!(found.profile.role, Role::Game | Role::Stream) && !takes_digest(found);
+            |found: &&Match| matches!(found.profile.role, Role::Game | Role::Stream) && !found.takes_digest();
         let votes = matches.filter(tells).map(|found| &found.profile).collect();
         Self { profiles: ops.iter().map(|op| Profile::of(op)).collect(), votes }
     }
@@ -110,14 +110,10 @@ impl<'a> Operators<'a> {
     /// is named for, and that of the commonest scheme.
     fn preference(&self, found: &Match) -> impl Ord + use<> {
         let options = Reverse(found.check.options().len());
-        let is_named_or_hashes = is_named(found) || !takes_digest(found);
+        let is_named_or_hashes = is_named(found) || !found.takes_digest();
         let plain = (found.doubt.is_none(), found.profile.is_own, is_named_or_hashes, options);
         (plain, is_named(found), self.support(&found.profile))
     }
-}
-
-fn takes_digest(found: &Match) -> bool {
-    found.check.args.as_ref().is_some_and(|args| args.contains(super::names::DIGEST))
 }
 
 /// Whether the function or its file is named for the op: by four letters, since names are often cut short.
@@ -141,5 +137,5 @@ fn is_ambiguous(chosen: &[Match]) -> bool {
     let [first, rest @ ..] = chosen else { return false };
     let is_as_likely =
         |other: &Match| other.profile.scheme != first.profile.scheme && is_named(other) == is_named(first);
-    takes_digest(first) && rest.iter().any(is_as_likely)
+    first.takes_digest() && rest.iter().any(is_as_likely)
 }

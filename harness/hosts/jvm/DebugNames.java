@@ -20,7 +20,8 @@ import java.util.TreeMap;
 final class DebugNames {
     private static final int UTF8 = 1;
     /** The size in bytes of each other kind of constant, by its tag. One of 8 bytes takes two places. */
-    private static final int[] CONSTANT_SIZES = {0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
+    private static final int[] CONSTANT_SIZES =
+        {0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
 
     private final DataInputStream in;
     private final Map<Integer, String> texts = new TreeMap<>();
@@ -39,7 +40,8 @@ final class DebugNames {
         try (InputStream file = ClassLoader.getSystemResourceAsStream(path)) {
             List<String> names = file == null ? List.of() : new DebugNames(file.readAllBytes()).read(wanted);
             int first = Modifier.isStatic(body.getModifiers()) ? 0 : 1;
-            return names.size() < first + body.getParameterCount() ? List.of() : names.subList(first, names.size());
+            boolean areAllNamed = names.size() >= first + body.getParameterCount();
+            return areAllNamed ? names.subList(first, names.size()) : List.of();
         } catch (IOException | IndexOutOfBoundsException unreadable) {
             return List.of();
         }

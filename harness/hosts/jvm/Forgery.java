@@ -123,7 +123,8 @@ final class Forgery extends Provider {
             swap(out, offset, length);
             Watch watch = Watch.current;
             if (watch != null) {
-                watch.record(getAlgorithm(), message.toByteArray(), Arrays.copyOfRange(out, offset, offset + length));
+                byte[] digest = Arrays.copyOfRange(out, offset, offset + length);
+                watch.record(getAlgorithm(), message.toByteArray(), digest);
             }
             message.reset();
         }

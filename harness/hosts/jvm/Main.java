@@ -54,7 +54,8 @@ public final class Main {
             if (target == null) {
                 throw new Skip("there is no such method");
             }
-            value = Results.plain(target.call((List<?>) request.get("input"), (List<?>) request.get("steps")));
+            Object result = target.call((List<?>) request.get("input"), (List<?>) request.get("steps"));
+            value = Results.plain(result);
         } catch (InvocationTargetException | Skip | RuntimeException | Error failure) {
             Failures.rethrowCrash(failure);
             String skip = Failures.skipReason(failure);

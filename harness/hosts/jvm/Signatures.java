@@ -16,7 +16,8 @@ final class Signatures {
             params.put(name, describe(function));
             origins.put(name, origin(function.body.getDeclaringClass().getName(), function.name));
             if (function.needsInstance()) {
-                params.put(name.substring(0, name.lastIndexOf('.') + 1) + "new", constructorNames(target.owner));
+                String prefix = name.substring(0, name.lastIndexOf('.') + 1);
+                params.put(prefix + "new", constructorNames(target.owner));
             }
         });
     }
@@ -62,8 +63,9 @@ final class Signatures {
                 debugNames = DebugNames.of(function.body);
             }
             int at = names.size();
+            String type = Arguments.erase(parameter.type).getSimpleName();
             names.add(parameter.name != null ? parameter.name
-                : at < debugNames.size() ? debugNames.get(at) : Arguments.erase(parameter.type).getSimpleName());
+                : at < debugNames.size() ? debugNames.get(at) : type);
         }
         return names;
     }

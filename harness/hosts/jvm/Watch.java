@@ -43,7 +43,7 @@ final class Watch {
         Map<String, String> hash = new LinkedHashMap<>();
         hash.put("algorithm", algorithm.toLowerCase(Locale.ROOT).replace("-", ""));
         hash.put("key", endsHmac ? hex(key(message, block)) : null);
-        hash.put("message", hex(endsHmac ? Arrays.copyOfRange(lastMessage, block, lastMessage.length) : message));
+        hash.put("message", endsHmac ? hex(lastMessage).substring(2 * block) : hex(message));
         hash.put("digest", hex(digest));
         hashes.add(hash);
         lastMessage = message;
@@ -80,13 +80,14 @@ final class Watch {
         return Arrays.copyOf(key, length);
     }
 
-    /** A lambda counts as its method, whose name the compilers put between $ signs in its own or its class's. */
+    /** A lambda counts as the method around it, whose name is between $ signs in its name or its class's. */
     private void addCall(String className, String method) {
         for (String part : method.split("[$-]")) {
             calls.add(Signatures.origin(className, part));
         }
         for (int at = className.indexOf('$'); at >= 0; at = className.indexOf('$', at + 1)) {
-            calls.add(Signatures.origin(className.substring(0, at), className.substring(at + 1).split("\\$", 2)[0]));
+            String nextPart = className.substring(at + 1).split("\\$", 2)[0];
+            calls.add(Signatures.origin(className.substring(0, at), nextPart));
         }
     }
 

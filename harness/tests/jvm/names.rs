@@ -16,8 +16,8 @@ fn with_no_names_the_users_methods_are_listed_and_no_librarys() {
     let Greeting { ops, params, forged, .. } = greeting(&[]);
     assert!(forged);
     assert_eq!(params["casino.JavaDice.roll"], ["String", "String", "long"]);
-    assert_eq!(params["casino.DiceCompanion.roll"], ["String", "String", "long"]);
-    assert_eq!(params["casino.DiceKt.rollUnsigned"], ["String", "String", "ULong"]);
+    assert_eq!(params["casino.DiceCompanion.roll"], ["serverSeed", "clientSeed", "nonce"]);
+    assert_eq!(params["casino.DiceKt.rollUnsigned"], ["serverSeed", "clientSeed", "nonce"]);
     assert!(ops.iter().all(|op| op.starts_with("casino.") || op.starts_with("types.")), "{ops:?}");
     assert!(!ops.iter().any(|op| op.contains(['$', '-']) || op.ends_with(".copy")), "{ops:?}");
 }

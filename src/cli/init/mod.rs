@@ -22,6 +22,9 @@ use crate::verifier::{Check, Language, Link, split_name};
 const NO_MATCH: &str = "nothing matches an op in any shape that init tries. If the rule is your own, write a \
     scheme file and give it with --scheme. Else `fairvec run --op OP` shows what goes wrong";
 
+const CONFINED: &str = "init lets code change no file, start no program and send nothing. If this code must, \
+    check it with `fairvec run --op OP`, which does not confine it.\n";
+
 #[derive(clap::Args)]
 #[command(
     after_help = "This calls each function that it finds, with many kinds of arguments. On Linux the code \
@@ -121,6 +124,9 @@ pub fn run(args: &Args) -> Result<Exit> {
         Err(StartError(why)) => {
             let label = args.path.clone().unwrap_or_else(|| args.check.label());
             say(&format!("{}: {}\n", visible(&label), visible_lines(&why)));
+            if ["EACCES", "Permission denied"].iter().any(|refusal| why.contains(refusal)) {
+                say(CONFINED);
+            }
             return Ok(Exit::Untested);
         }
     };

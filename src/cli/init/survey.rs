@@ -7,7 +7,7 @@ use fairvec_harness::{StartError, interrupted};
 use super::consent::confirmed;
 use super::{Entry, Places, say, say_line};
 use crate::check::Settings;
-use crate::output::{shortened, visible, visible_lines};
+use crate::output::{shortened, visible_lines};
 use crate::scheme::{Library, Op};
 use crate::trial::{Dossier, Fate, Match, Trial, decide, folder};
 use crate::verifier::Check;
@@ -46,9 +46,14 @@ impl Survey<'_> {
         let files: Vec<PathBuf> = checks.iter().flat_map(|check| place(check).canonicalize()).collect();
         for check in checks.iter().take_while(|_| !interrupted()) {
             let Err(StartError(why)) = self.examine(check, &files) else { continue };
-            say(&format!("{}: {}\n", visible(&check.label()), visible_lines(&shortened(&why, 1000))));
+            // A host's last line is the error itself. Trying the file alone shows the rest.
+            let is_cause = |line: &&str| line.starts_with("cannot load") && !line.ends_with(':');
+            let cause = why.lines().find(is_cause).or(why.lines().last()).unwrap_or_default();
+            let failure = format!("did not load ({})", shortened(cause.trim(), 300));
             if folder::looks_like_it_hashes(place(check)) {
-                self.keep(check, "seems to hash, and did not load".to_owned());
+                self.keep(check, format!("seems to hash, and {failure}"));
+            } else {
+                say_line(&format!("{} {failure}", check.label()));
             }
         }
         Ok(())

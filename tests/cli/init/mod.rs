@@ -1,6 +1,46 @@
 //! `fairvec init` on files, classes and protocol verifiers. Command lines have tests of their own.
 
+mod confinement;
+mod evidence;
+mod keeping;
+mod reach;
+
 use crate::support::{FAIRVEC, Project, Ran, fixture, wild_classes};
+
+/// The start of a Stake verifier in JavaScript, with the fraction that its games are made of.
+const STAKE_JS: &str = r#"import { createHash, createHmac } from "node:crypto";
+const mac = (key, text) => createHmac("sha256", key).update(text).digest();
+const fraction = (key, text, at = 0) => mac(key, `${text}:${at >> 3}`).readUInt32BE(4 * (at % 8)) / 2 ** 32;
+"#;
+const DICE_JS: &str = "export const dice = (s, c, n) => Math.floor(fraction(s, `${c}:${n}`) * 10001);\n";
+
+/// The same in Python.
+const STAKE_PY: &str = "import hashlib, hmac
+def fraction(key, text, at=0):
+    digest = hmac.new(key.encode(), f'{text}:{at // 8}'.encode(), hashlib.sha256).digest()
+    return int.from_bytes(digest[at % 8 * 4:][:4], 'big') / 2**32
+";
+const DICE_PY: &str = "def dice(s, c, n): return int(fraction(s, f'{c}:{n}') * 10001)\n";
+
+/// Runs `init` on a project of one file, whose text is these parts.
+fn tried(file: &str, parts: &[&str], options: &[&str]) -> (Project, Ran) {
+    let project = Project::new();
+    let ran = init(project.write(file, parts.concat()), &[options, &[file]].concat());
+    (project, ran)
+}
+
+/// For each check of the config, the function's name and its op, or `?` if it has none. They are sorted.
+fn checks(project: &Project) -> Vec<String> {
+    let config: toml::Table = project.read("fairvec.toml").parse().unwrap();
+    let line = |check: &toml::Value| {
+        let text = |key| check.get(key).and_then(toml::Value::as_str);
+        let function = ["js", "py", "jvm"].into_iter().find_map(text).unwrap();
+        format!("{} {}", function.rsplit('#').next().unwrap(), text("op").unwrap_or("?"))
+    };
+    let mut lines: Vec<String> = config["check"].as_array().unwrap().iter().map(line).collect();
+    lines.sort();
+    lines
+}
 
 /// The long timeout is for a loaded machine.
 fn init(project: &Project, args: &[&str]) -> Ran {
@@ -32,7 +72,8 @@ fn it_finds_each_javascript_shape_and_names_what_matched_nothing() {
         "#keno is stake/keno with --base 0\n",
         "#limbo is stake/limbo-1e8",
         "#mines is stake/mines with --sorted\n",
-        "Matched nothing: Duel.setServerSeed, Duel.setClientSeed, byteStream, draw, hmac, usage",
+        "Part of a checked function: Duel.setServerSeed, Duel.setClientSeed, byteStream, draw, hmac, first",
+        "Matched nothing: usage",
         "with 16 checks",
     ];
     assert_finds(&[&fixture("js/wild/games.mjs")], &lines).run(&["--random", "20"]).exits(0);
@@ -48,8 +89,10 @@ fn it_finds_each_python_shape() {
 #[test]
 fn it_finds_the_methods_of_a_kotlin_or_java_class() {
     let classes = wild_classes();
-    let lines = ["crash is stake/crash with --set salt=", "duelLimbo is duel/limbo", "with 4 checks"];
-    assert_finds(&["--jvm", &format!("{classes}#wild.Shaped")], &lines).run(&["--random", "20"]).exits(0);
+    let lines = ["crash is stake/crash with --set salt=", "duelLimbo is duel/limbo", "keno fits stake/keno"];
+    let project = assert_finds(&["--jvm", &format!("{classes}#wild.Shaped")], &lines);
+    // Nothing in the class says that its keno means to count from 0.
+    assert_eq!(project.run(&["--random", "20"]).exits(3).count("diverged"), 0);
     let lines = ["next is stake/dice with --args '.set", "with 1 check."];
     assert_finds(&["--jvm", &format!("{classes}#wild.Roll")], &lines).run(&["--random", "20"]).exits(0);
 }
