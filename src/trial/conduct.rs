@@ -38,6 +38,8 @@ pub(super) struct Conduct {
     pub calls: HashSet<String>,
     /// Whether it ever gives anything but null.
     pub gives_value: bool,
+    /// Whether its result changes with the seed, an echo of the seed aside.
+    pub follows_seed: bool,
     /// Whether its result has a number that changes with the seed, or by itself.
     pub gives_numbers: bool,
     /// For a function that is told which game to play, the games that it plays and that fit no op.
@@ -93,6 +95,7 @@ impl Conduct {
         for results in results.chunks(4) {
             let [Some(plain), Some(again), Some(first), Some(last)] = results else { continue };
             self.gives_value |= plain != "null";
+            self.follows_seed |= plain != first || plain != last;
             self.gives_numbers |= [again, first, last].iter().any(|other| numbers(other) != numbers(plain));
             let shared = |other: &str| plain.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
             let do_both_tell = plain == again && plain != first && plain != last;
@@ -110,7 +113,12 @@ fn telling_shapes<'s>(asker: &Asker<'_>, search: &'s Search) -> Vec<&'s Candidat
     let is_seeded = |shape: &&Candidate| shape.profile.role != Role::Formula && !shape.subject.takes_digest();
     let mut shapes: Vec<&Candidate> = search.callable.values().filter(is_seeded).collect();
     shapes.sort_by_cached_key(|shape| {
-        Reverse((seeds_hashed(asker, shape), result(shape).is_some(), shape.profile.role == Role::Game))
+        // A wrong shape puts "undefined" or a whole object into the message.
+        let hashes =
+            asker.seen(&shape.subject, &shape.rounds[0]).into_iter().flat_map(|seen| &seen.shown.hashes);
+        let longest_message = hashes.map(|hash| hash.message.len()).max();
+        let is_game = shape.profile.role == Role::Game;
+        (Reverse((seeds_hashed(asker, shape), result(shape).is_some(), is_game)), longest_message)
     });
     let mut results = HashSet::new();
     shapes.into_iter().filter(|shape| results.insert(result(shape))).take(SHAPES_EDITED).collect()

@@ -156,9 +156,12 @@ impl Project<'_> {
             Role::Game => is_called(other) && !self.is_named_for_another_game(dossier, found),
             // A test of the commitment often hashes the seed in a line of its own.
             Role::Link => {
-                let is_same_hash = conduct.digests == other.conduct.digests && !conduct.digests.is_empty();
-                let is_only_hash = is_same_hash || is_called(other) && conduct.digests.is_empty();
-                is_only_hash && !takes_seeds(&dossier.params) && !self.names_a_game(dossier)
+                let is_only_hash = conduct.digests.is_subset(&other.conduct.digests)
+                    && (is_called(other) || !conduct.digests.is_empty());
+                is_only_hash
+                    && !conduct.follows_seed
+                    && !takes_seeds(&dossier.params)
+                    && !self.names_a_game(dossier)
             }
             Role::Stream | Role::Formula => false,
         };
