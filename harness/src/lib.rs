@@ -10,8 +10,8 @@ mod interrupt;
 mod launch;
 mod process;
 mod session;
-mod temporary;
 mod shown;
+mod temporary;
 mod terms;
 mod text;
 
@@ -20,6 +20,6 @@ pub use each::{Invocation, run_each};
 pub use interrupt::{catch_interrupts, interrupted};
 pub use launch::{Launch, StartError};
 pub use session::Session;
-pub use temporary::{private_dir, remove_on_signal};
 pub use shown::{Shown, ShownHash};
+pub use temporary::{private_dir, remove_on_signal};
 pub use terms::{Breach, Greeting, Limits, MAX_REPLY_BYTES, Remarks, Reply, Request};

@@ -84,7 +84,10 @@ fn named_arguments<'r>(asker: &Asker<'_>, function: &str, request: &'r Value) ->
     for step in items(&request["steps"]) {
         let constructor = format!("{}.new", function.rsplit_once('.').unwrap_or_default().0);
         let name = step[0].as_str().unwrap_or_default();
-        calls.push((if name == "new" { params(&constructor) } else { vec![name.to_owned()] }, &step[1]));
+        calls.push((
+            if name.starts_with("new") { params(&constructor) } else { vec![name.to_owned()] },
+            &step[1],
+        ));
     }
     let mut named = Vec::new();
     for (params, args) in calls {

@@ -17,7 +17,7 @@ use std::{io, thread};
 use tempfile::TempDir;
 
 pub use self::runtime::Runtime;
-use crate::{Launch, StartError};
+use crate::{Launch, StartError, private_dir};
 
 /// What a confined process may still do, besides reading.
 #[derive(Debug)]
@@ -47,7 +47,7 @@ impl Launch {
     /// The same host, confined. Where that cannot be done, it fails to start.
     pub fn confined(mut self, runtime: Runtime<'_>) -> Result<Self, StartError> {
         let program = runtime.real_program(&self)?;
-        let temporary = TempDir::with_prefix("fairvec-")
+        let temporary = private_dir(&std::env::temp_dir())
             .map_err(|error| StartError(format!("cannot make a temporary folder: {error}")))?;
         self.env.push(("TMPDIR".into(), temporary.path().into()));
         if let Runtime::Java = runtime {

@@ -143,7 +143,7 @@ fn compile(java: &Path, sources: &Path, classes: &Path) -> io::Result<()> {
         .args(SOURCES.iter().map(|(name, _)| name))
         .current_dir(sources);
     // As a `Process`, the compiler is ended by a signal as a verifier is.
-    let (mut compiler, mut stdout) = (Process::spawn(command)?, Vec::new());
+    let (mut compiler, mut stdout) = (Process::spawn(command, None)?, Vec::new());
     compiler.close_stdin();
     let exit = loop {
         match compiler.next() {

@@ -92,7 +92,7 @@ pub struct Process {
 }
 
 impl Process {
-    fn spawn(mut command: Command, confinement: Option<Arc<Confinement>>) -> io::Result<Self> {
+    pub fn spawn(mut command: Command, confinement: Option<Arc<Confinement>>) -> io::Result<Self> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let (to_stdin, input) = mpsc::channel();
         let (output, stdout) = mpsc::sync_channel(QUEUED_CHUNKS);
