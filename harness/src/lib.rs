@@ -3,19 +3,23 @@
 //! A [`Session`] speaks the line protocol of `spec/protocol.md`, whose clauses the comments cite.
 //! [`run_each`] starts a process for each question.
 
+mod confine;
 mod each;
 pub mod hosts;
 mod interrupt;
 mod launch;
 mod process;
 mod session;
+mod shown;
 mod temporary;
 mod terms;
 mod text;
 
+pub use confine::{Confinement, Runtime};
 pub use each::{Invocation, run_each};
 pub use interrupt::{catch_interrupts, interrupted};
 pub use launch::{Launch, StartError};
 pub use session::Session;
+pub use shown::{Shown, ShownHash};
 pub use temporary::{private_dir, remove_on_signal};
 pub use terms::{Breach, Greeting, Limits, MAX_REPLY_BYTES, Remarks, Reply, Request};

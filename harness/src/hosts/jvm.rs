@@ -21,6 +21,7 @@ const SOURCES: &[(&str, &str)] = host_files!("jvm":
     "JsonWriter.java", "KotlinMetadata.java", "Main.java", "Members.java", "Names.java", "Numbers.java",
     "Overloads.java", "Pipes.java", "Properties.java", "Proto.java", "Results.java", "Skip.java",
     "Suspension.java", "Target.java", "ValueClass.java",
+    "DebugNames.java", "Signatures.java", "Watch.java",
 );
 
 /// None of these changes what the user's code computes. In particular, the default charset is left alone.
@@ -142,7 +143,7 @@ fn compile(java: &Path, sources: &Path, classes: &Path) -> io::Result<()> {
         .args(SOURCES.iter().map(|(name, _)| name))
         .current_dir(sources);
     // As a `Process`, the compiler is ended by a signal as a verifier is.
-    let (mut compiler, mut stdout) = (Process::spawn(command)?, Vec::new());
+    let (mut compiler, mut stdout) = (Process::spawn(command, None)?, Vec::new());
     compiler.close_stdin();
     let exit = loop {
         match compiler.next() {
