@@ -95,8 +95,9 @@ fn hidden(job: &Job<'_>, tally: &Tally, skipped: &Skipped, met_edges: bool) -> O
     let covered: HashSet<_> = asked.iter().filter(|_| met_edges).map(|vector| vector.edge_key()).collect();
     let rounds = tally.family(family::ORDINARY.name);
     let is_unmet = |reach: Reach| reach.weight() * ((rounds.passed + rounds.diverged) as f64) < SURELY_MET;
-    let uncovered =
-        skipped.edges.iter().filter(|it| !covered.contains(&it.edge_key()) && is_unmet(it.reach()));
+    // A trap stands for one fault, and `hidden_faults` weighs those.
+    let edges = skipped.edges.iter().filter(|it| it.family() != &family::ARITHMETIC_TRAPS);
+    let uncovered = edges.filter(|it| !covered.contains(&it.edge_key()) && is_unmet(it.reach()));
     let of_edges = uncovered
         .flat_map(|vector| &vector.edge)
         .map(|edge| (edge.reach, format!("the edge {:?}", edge.note)));
