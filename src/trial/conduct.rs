@@ -31,8 +31,9 @@ const MAX_WORDS: usize = 200;
 pub(super) struct Conduct {
     /// The most seeds that one call was seen to hash. A hash that shows only in the results counts for one.
     pub seeds_hashed: usize,
-    /// The digests of the first round. That round has the same seeds for every function.
-    pub digests: HashSet<String>,
+    /// The digests of the first round, in each shape that fits or else takes the function furthest.
+    /// That round has the same seeds for every function.
+    pub digests: Vec<HashSet<String>>,
     pub makes_hmac: bool,
     /// The origins of the functions that it runs.
     pub calls: HashSet<String>,
@@ -53,21 +54,28 @@ impl Conduct {
             return conduct;
         }
         let mut traced: Vec<&Candidate> = search.found.iter().map(|(candidate, _)| candidate).collect();
+        let mut furthest = traced.clone();
         if traced.iter().all(|candidate| candidate.profile.role == Role::Link) {
             let shapes = telling_shapes(asker, search);
-            conduct.seeds_hashed = shapes.first().map_or(0, |shape| seeds_hashed(asker, shape));
-            shapes.iter().for_each(|shape| conduct.edit_seed(asker, shape));
+            let most = shapes.first().map(|shape| progress(asker, shape));
+            conduct.seeds_hashed = most.map_or(0, |(seeds, _)| seeds);
             if traced.is_empty() {
                 traced.extend(shapes.first());
+                furthest.extend(shapes.iter().filter(|shape| Some(progress(asker, shape)) == most));
             }
+            let mut results = HashSet::new();
+            let is_new = |shape: &&Candidate| results.insert(asker.results(&shape.subject, shape.first(1)));
+            let different: Vec<_> = shapes.into_iter().filter(is_new).take(SHAPES_EDITED).collect();
+            different.into_iter().for_each(|shape| conduct.edit_seed(asker, shape));
+        }
+        for seen in furthest.iter().filter_map(|shape| asker.seen(&shape.subject, &shape.rounds[0])) {
+            conduct.digests.push(seen.shown.hashes.iter().map(|hash| hash.digest.clone()).collect());
+            conduct.makes_hmac |= seen.shown.hashes.iter().any(|hash| hash.key.is_some());
         }
         let mut requests = IndexSet::new();
-        for Candidate { subject, rounds, .. } in traced {
-            for hash in asker.seen(subject, &rounds[0]).iter().flat_map(|seen| &seen.shown.hashes) {
-                conduct.digests.insert(hash.digest.clone());
-                conduct.makes_hmac |= hash.key.is_some();
-            }
-            requests.extend(rounds.iter().take(ROUNDS_TRACED).filter_map(|round| request(subject, round)));
+        for shape in traced {
+            requests
+                .extend(shape.first(ROUNDS_TRACED).iter().filter_map(|round| request(&shape.subject, round)));
         }
         if !asker.has_given_up() {
             let seen = asker.watch(&Vec::from_iter(requests), "calls");
@@ -75,6 +83,16 @@ impl Conduct {
             conduct.other_games = other_games(asker, search, code);
         }
         conduct
+    }
+
+    /// Whether it made this digest in the first round.
+    pub fn makes(&self, digest: &str) -> bool {
+        self.digests.iter().any(|digests| digests.contains(digest))
+    }
+
+    /// Whether in some shape it makes only digests that pass this test.
+    pub fn makes_only(&self, test: impl Fn(&str) -> bool) -> bool {
+        self.digests.iter().any(|digests| digests.iter().all(|digest| test(digest)))
     }
 
     /// Edits each end of the seed. A hash makes both edits change the same part of the result, whereas a
@@ -107,21 +125,17 @@ impl Conduct {
     }
 }
 
-/// The few shapes that take a function furthest: it hashes most of their seeds, and gives a result.
+/// The shapes that pass seeds, with those that take the function furthest first.
 fn telling_shapes<'s>(asker: &Asker<'_>, search: &'s Search) -> Vec<&'s Candidate> {
-    let result = |shape: &Candidate| asker.results(&shape.subject, shape.first(1))[0];
     let is_seeded = |shape: &&Candidate| shape.profile.role != Role::Formula && !shape.subject.takes_digest();
     let mut shapes: Vec<&Candidate> = search.callable.values().filter(is_seeded).collect();
-    shapes.sort_by_cached_key(|shape| {
-        // A wrong shape puts "undefined" or a whole object into the message.
-        let hashes =
-            asker.seen(&shape.subject, &shape.rounds[0]).into_iter().flat_map(|seen| &seen.shown.hashes);
-        let longest_message = hashes.map(|hash| hash.message.len()).max();
-        let is_game = shape.profile.role == Role::Game;
-        (Reverse((seeds_hashed(asker, shape), result(shape).is_some(), is_game)), longest_message)
-    });
-    let mut results = HashSet::new();
-    shapes.into_iter().filter(|shape| results.insert(result(shape))).take(SHAPES_EDITED).collect()
+    shapes.sort_by_cached_key(|shape| Reverse((progress(asker, shape), shape.profile.role == Role::Game)));
+    shapes
+}
+
+/// How far a shape takes a function: how many seeds it hashes, and whether it then gives a result.
+fn progress(asker: &Asker<'_>, shape: &Candidate) -> (usize, bool) {
+    (seeds_hashed(asker, shape), asker.results(&shape.subject, shape.first(1))[0].is_some())
 }
 
 /// How many of the first round's seeds are in a key or a message, as text or decoded from hex.

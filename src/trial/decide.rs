@@ -156,8 +156,8 @@ impl Project<'_> {
             Role::Game => is_called(other) && !self.is_named_for_another_game(dossier, found),
             // A test of the commitment often hashes the seed in a line of its own.
             Role::Link => {
-                let is_only_hash = conduct.digests.is_subset(&other.conduct.digests)
-                    && (is_called(other) || !conduct.digests.is_empty());
+                let is_only_hash = conduct.makes_only(|digest| other.conduct.makes(digest))
+                    && (is_called(other) || conduct.digests.iter().all(|digests| !digests.is_empty()));
                 is_only_hash
                     && !conduct.follows_seed
                     && !takes_seeds(&dossier.params)
@@ -165,9 +165,8 @@ impl Project<'_> {
             }
             Role::Stream | Role::Formula => false,
         };
-        let is_checked =
-            |digest| self.checked.iter().any(|(other, _)| other.conduct.digests.contains(digest));
-        let adds_nothing = !conduct.gives_numbers && conduct.digests.iter().all(is_checked);
+        let is_checked = |digest: &str| self.checked.iter().any(|(other, _)| other.conduct.makes(digest));
+        let adds_nothing = !conduct.gives_numbers && conduct.makes_only(is_checked);
         dossier.complaint.is_none() && adds_nothing && self.checked.iter().any(wraps)
     }
 }

@@ -50,6 +50,7 @@ pub fn program(name: &str, args: &[&str]) -> Launch {
         dir: Some(scratch.path().to_owned()),
         env: Vec::new(),
         scratch: Some(Arc::new(scratch)),
+        confinement: None,
     }
 }
 

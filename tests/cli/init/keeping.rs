@@ -18,6 +18,16 @@ def is_sealed(seed, seal): return hashlib.sha256(seed.encode()).hexdigest() == s
 }
 
 #[test]
+fn a_wrapper_may_test_the_commitment_first() {
+    let code = "export const seal = (seed) => createHash('sha256').update(seed).digest('hex');
+export const isSealed = (seed, hashed) => seal(seed) === hashed;
+export const audit = (serverSeed, hashedSeed, clientSeed, nonce, claimed) =>
+  ({ ok: isSealed(serverSeed, hashedSeed) && dice(serverSeed, clientSeed, nonce) === claimed });";
+    let (project, _) = tried("a.mjs", &[STAKE_JS, DICE_JS, code], &[]);
+    assert_eq!(checks(&project), ["dice stake/dice", "seal stake/commit"]);
+}
+
+#[test]
 fn a_wrong_game_is_kept_whatever_it_shares_with_a_right_one() {
     let code = "const game = (size) => (s, c, n) => Math.floor(fraction(s, `${c}:${n}`) * size);
 export const madeRight = game(37), madeWrong = game(7);
