@@ -28,7 +28,7 @@ jobs:
           python-version: "3.11"
       # A later clippy has lints of its own.
       - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
-      # The runner has conda, which tests/setup uses.
+      # The runner has conda, which tools/setup uses.
       - run: bash .ci/run
 
   action:

@@ -1,4 +1,4 @@
-//! The JavaScript host, on the machine's Node and on Node 24. `tests/setup` fetches the packages.
+//! The JavaScript host, on the machine's Node and on Node 24. `tools/setup` fetches the packages.
 
 mod js_python;
 

@@ -1,4 +1,4 @@
-//! Tests through the real binary, with real verifiers in real languages. Run them with `tests/run`.
+//! Tests through the real binary, with real verifiers in real languages. Run them with `tools/test`.
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod command_lines;

@@ -16,7 +16,7 @@ pub fn repo(path: &str) -> String {
 
 /// The classpath of some Kotlin and Java sources, really compiled, and cached between runs.
 pub fn compiled(sources: &[String]) -> String {
-    let built = Command::new(repo("tests/kotlin-build"))
+    let built = Command::new(repo("tools/kotlin-build"))
         .arg(env!("CARGO_TARGET_TMPDIR"))
         .args(sources)
         .output()

@@ -15,7 +15,7 @@ pub static CLASSPATH: LazyLock<String> = LazyLock::new(|| {
     let mut sources: Vec<_> = fixtures.map(|entry| entry.unwrap().path()).collect();
     sources.retain(|path| path.is_file());
     sources.sort();
-    let mut build = Command::new(root().join("tests/kotlin-build"));
+    let mut build = Command::new(root().join("tools/kotlin-build"));
     let output = build.arg(env!("CARGO_TARGET_TMPDIR")).args(sources).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap().trim_end().to_owned()

@@ -1,4 +1,4 @@
-//! The JVM host, on compiled Kotlin and Java, under the JDK on `PATH` and the one that `tests/setup` fetches.
+//! The JVM host, on compiled Kotlin and Java, under the JDK on `PATH` and the one that `tools/setup` fetches.
 #![cfg(test)]
 #![cfg(unix)]
 

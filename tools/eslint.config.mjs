@@ -1,4 +1,4 @@
-// From the repository's root: tests/node_modules/.bin/eslint -c tests/eslint.config.mjs .
+// From the repository's root: tools/node_modules/.bin/eslint -c tools/eslint.config.mjs .
 import js from "@eslint/js";
 import globals from "globals";
 
