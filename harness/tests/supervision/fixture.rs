@@ -48,8 +48,8 @@ pub fn program(name: &str, args: &[&str]) -> Launch {
         program: name.into(),
         args: args.iter().map(Into::into).collect(),
         dir: Some(scratch.path().to_owned()),
-        env: Vec::new(),
         scratch: Some(Arc::new(scratch)),
+        ..Launch::default()
     }
 }
 
