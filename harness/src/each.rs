@@ -1,4 +1,4 @@
-//! A process for each question.
+//! Runs a command-line verifier, with a new process for each question.
 
 use std::ffi::OsString;
 use std::io::ErrorKind;
@@ -7,20 +7,20 @@ use std::sync::{Mutex, OnceLock, mpsc};
 use std::thread;
 use std::time::Instant;
 
-use crate::process::{Event, Process, Program, variable};
-use crate::terms::{HANGS_IN_ALL, Unasked};
+use crate::process::{Event, Process, Program, env_var};
 use crate::text::Tail;
+use crate::types::{MAX_HANGS_IN_RUN, Unasked};
 use crate::{Launch, Limits, MAX_REPLY_BYTES, Reply, StartError, interrupted};
 
-/// Lower than [`HANGS_IN_ALL`], because each of these costs the greeting timeout.
-const HANGS_BEFORE_ANY_FINISH: u32 = 2;
+/// Lower than [`MAX_HANGS_IN_RUN`], because each early hang costs the longer greeting timeout.
+const MAX_HANGS_BEFORE_FIRST_EXIT: u32 = 2;
 
 /// One run of a command.
 #[derive(Clone, Debug, Default)]
 pub struct Invocation {
-    /// These replace [`Launch::args`].
+    /// The arguments, in place of [`Launch::args`].
     pub args: Vec<OsString>,
-    /// What it reads. `None` is an empty input.
+    /// The command's input. `None` is an empty input.
     pub stdin: Option<Vec<u8>>,
 }
 
@@ -66,9 +66,9 @@ pub fn run_each<T: Send>(
     runner.failure.into_inner().map_or(Ok(()), Err)
 }
 
-/// In another locale, Java and others garble arguments that are not ASCII.
+/// Without a UTF-8 locale, Java and others garble arguments that are not ASCII.
 fn with_utf8_locale(launch: &Launch) -> Launch {
-    let locale = ["LC_ALL", "LC_CTYPE", "LANG"].iter().find_map(|name| variable(launch, name));
+    let locale = ["LC_ALL", "LC_CTYPE", "LANG"].iter().find_map(|name| env_var(launch, name));
     let locale = locale.unwrap_or_default().to_string_lossy().to_lowercase().replace('-', "");
     let mut launch = launch.clone();
     if !locale.contains("utf8") {
@@ -86,12 +86,12 @@ struct Runner {
 }
 
 impl Runner {
-    /// The stdout of a run that succeeds, or what happened in its place.
+    /// Returns the command's stdout if it succeeds, or else the reply that describes the failure.
     fn run(&self, job: Invocation) -> Result<String, Reply<'static>> {
         let (timeout, budget) = if self.any_finished.load(Relaxed) {
-            (self.limits.timeout, HANGS_IN_ALL)
+            (self.limits.timeout, MAX_HANGS_IN_RUN)
         } else {
-            (self.limits.timeout.max(self.limits.greeting_timeout), HANGS_BEFORE_ANY_FINISH)
+            (self.limits.timeout.max(self.limits.greeting_timeout), MAX_HANGS_BEFORE_FIRST_EXIT)
         };
         if self.hangs.load(Relaxed) >= budget {
             return Err(Unasked::RunSpent.into());
@@ -108,7 +108,7 @@ impl Runner {
                 Event::Quiet => {}
             }
             if deadline > self.limits.timeout && self.any_finished.load(Relaxed) {
-                // Another has shown that starting is over, so the usual timeout runs from now.
+                // Another job has finished, so the slow first start is over and the usual timeout applies.
                 deadline = deadline.min(started.elapsed().saturating_add(self.limits.timeout));
             }
             if started.elapsed() > deadline {

@@ -1,4 +1,4 @@
-//! Ctrl-C and its kin.
+//! Handles Ctrl-C, SIGTERM and SIGHUP.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
@@ -8,7 +8,7 @@ use crate::{process, temporary};
 
 /// How long a command has after a signal to report what it has, and end by itself.
 const GRACE: Duration = Duration::from_secs(4);
-/// What a shell gives for a process that Ctrl-C ended.
+/// The exit status that a shell gives for a process that Ctrl-C ended.
 const STATUS: i32 = 130;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -18,7 +18,7 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 pub fn catch_interrupts() {
     // This fails only when a handler is in place already.
     let _ = ctrlc::set_handler(|| {
-        // The flag goes first, so that no death below is taken for a crash.
+        // Set the flag first, so that the processes killed below are not reported as crashes.
         let again = INTERRUPTED.swap(true, Ordering::SeqCst);
         let deadline = || {
             thread::sleep(GRACE);
@@ -31,7 +31,7 @@ pub fn catch_interrupts() {
     });
 }
 
-/// Exits without unwinding any thread, so it first does what their destructors would.
+/// Exiting runs no destructors, so this kills the verifiers and removes the temporary files itself.
 fn exit_now() {
     process::kill_all();
     temporary::remove_all_and_exit(STATUS);

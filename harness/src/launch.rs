@@ -21,7 +21,7 @@ pub struct Launch {
     pub env: Vec<(OsString, OsString)>,
     /// Files that the program needs, deleted with the last clone.
     pub scratch: Option<Arc<TempDir>>,
-    /// What the process is kept to, if anything: see [`Launch::confined`].
+    /// Restrictions on what the process may do, if any: see [`Launch::confined`].
     pub confinement: Option<Arc<Confinement>>,
 }
 

@@ -12,8 +12,8 @@ mod process;
 mod session;
 mod shown;
 mod temporary;
-mod terms;
 mod text;
+mod types;
 
 pub use confine::{Confinement, Runtime};
 pub use each::{Invocation, run_each};
@@ -22,4 +22,4 @@ pub use launch::{Launch, StartError};
 pub use session::Session;
 pub use shown::{Shown, ShownHash};
 pub use temporary::{private_dir, remove_on_signal};
-pub use terms::{Breach, Greeting, Limits, MAX_REPLY_BYTES, Remarks, Reply, Request};
+pub use types::{Breach, Greeting, Limits, MAX_REPLY_BYTES, Remarks, Reply, Request};

@@ -1,4 +1,4 @@
-//! What a host shows of a call when a request asks for it (7.7).
+//! What a host observed during a call, for a request that has `show` (7.7).
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -12,9 +12,9 @@ pub struct Shown {
     /// Why the call failed, or could not be made.
     #[serde(alias = "error", alias = "skip")]
     pub failure: Option<String>,
-    /// The first 64 hashes that it finished, in order.
+    /// The first 64 hashes that the call finished, in order.
     pub hashes: Vec<ShownHash>,
-    /// The keys that it read from arguments that are objects.
+    /// The keys that the call read from arguments that are objects.
     pub reads: Vec<String>,
     /// The functions that ran, each as in [`Greeting::origins`](crate::Greeting::origins).
     pub calls: Vec<String>,
@@ -29,6 +29,6 @@ pub struct ShownHash {
     pub key: Option<String>,
     /// What was hashed.
     pub message: String,
-    /// What the code was given back.
+    /// The digest that the user's code received.
     pub digest: String,
 }

@@ -1,4 +1,4 @@
-//! Temporary files and folders: private to the user, and gone even when the process is cut short.
+//! Temporary files and folders: private to the user, and removed even when a signal ends the process.
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -17,11 +17,11 @@ pub fn remove_on_signal(path: &Path) {
     paths.push(path.to_owned());
 }
 
-/// Removes all that is left, and exits. The lock is held to the end, which stops threads that make more.
+/// Holds the lock until the exit, which blocks any thread that registers another path.
 pub fn remove_all_and_exit(status: i32) -> ! {
     let paths = lock(&TEMPORARY);
     for path in paths.iter() {
-        // Its owner may have removed it already.
+        // The path's owner may have removed it already.
         let _ = fs::remove_dir_all(path).or_else(|_| fs::remove_file(path));
     }
     std::process::exit(status)

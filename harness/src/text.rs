@@ -1,4 +1,4 @@
-//! Bounds on a verifier's text.
+//! Limits how much of a verifier's output is kept or shown.
 
 const SHOWN_BYTES: usize = 300;
 

@@ -1,4 +1,4 @@
-//! Landlock keeps a process from files and programs, and seccomp from what Landlock does not cover.
+//! Landlock limits what a process may write and execute. Seccomp refuses what Landlock does not cover.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -25,15 +25,15 @@ const REFUSED: &[i64] = &[
     libc::SYS_socket, libc::SYS_kill, libc::SYS_tkill, libc::SYS_rt_sigqueueinfo, libc::SYS_pidfd_send_signal,
     libc::SYS_mq_open, libc::SYS_mq_unlink, libc::SYS_msgsnd, libc::SYS_msgctl, libc::SYS_shmat, libc::SYS_shmctl,
     libc::SYS_semop, libc::SYS_semtimedop, libc::SYS_semctl,
-    // A file's mode, owner, times and attributes. Landlock covers its length only from Linux 6.2.
+    // A file's mode, owner, times and attributes. Landlock covers a file's length only from Linux 6.2.
     libc::SYS_fchmod, libc::SYS_fchmodat, libc::SYS_fchown, libc::SYS_fchownat, libc::SYS_utimensat,
     libc::SYS_setxattr, libc::SYS_lsetxattr, libc::SYS_fsetxattr, libc::SYS_removexattr, libc::SYS_lremovexattr,
     libc::SYS_fremovexattr, libc::SYS_truncate,
     // fchmodat2, setxattrat, removexattrat and file_setattr, which libc does not name on every architecture.
     452, 463, 466, 469,
-    // A filter cannot see what these are asked to do.
+    // These calls take their arguments in memory, which a seccomp filter cannot inspect.
     libc::SYS_io_uring_setup, libc::SYS_openat2,
-    // A copy of the runtime in a session of its own would outlive the trial.
+    // A copy of the runtime in a session of its own would survive the killing of the process group.
     libc::SYS_setsid,
 ];
 
@@ -65,7 +65,7 @@ fn restrict_files(programs: &[PathBuf], writable: &[&Path]) -> Outcome {
         .add_rules(path_beneath_rules(programs.iter().cloned().chain(loaders), AccessFs::Execute))?
         .add_rules(path_beneath_rules(writable.iter().chain([&Path::new("/dev/null")]), changes))?
         .restrict_self()?;
-    // Partial enforcement is enough: the system call filter covers what the first Landlock lacks.
+    // Partial enforcement is enough: the system call filter covers what Landlock's first version lacks.
     if status.ruleset == RulesetStatus::NotEnforced {
         Err("the kernel has no Landlock".into())
     } else {
@@ -82,7 +82,7 @@ fn restrict_calls() -> Outcome {
     };
     let mut refused: BTreeMap<_, _> =
         REFUSED.iter().chain(REFUSED_OLD).map(|&call| (call, Vec::new())).collect();
-    // Runtimes use a pair of sockets as a pipe, but one for datagrams can also send to any local address.
+    // Runtimes use a socket pair as a pipe, but a datagram pair can also send to any local address.
     refused.insert(libc::SYS_socketpair, when(1, 0b110, libc::SOCK_DGRAM)?);
     // O_TRUNC empties even a file that is opened only for reading.
     let empties = |flags| when(flags, libc::O_TRUNC | libc::O_ACCMODE, libc::O_TRUNC);

@@ -5,7 +5,7 @@
 #[cfg_attr(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")), path = "linux.rs")]
 #[cfg_attr(
     not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))),
-    path = "elsewhere.rs"
+    path = "unsupported.rs"
 )]
 mod os;
 mod runtime;
@@ -22,14 +22,14 @@ use crate::{Launch, StartError, private_dir};
 /// What a confined process may still do, besides reading.
 #[derive(Debug)]
 pub struct Confinement {
-    /// The programs that it may start: its own runtime, and a compiler that the runtime needs.
+    /// The programs that the process may start: its own runtime, and a compiler that the runtime needs.
     programs: Vec<PathBuf>,
-    /// The one folder that it may write in, which is its `TMPDIR`.
+    /// The one folder that the process may write in, which is its `TMPDIR`.
     temporary: TempDir,
 }
 
 impl Confinement {
-    /// Whether this system has the means.
+    /// Whether this system can confine a process.
     pub fn is_available() -> bool {
         static IS_AVAILABLE: LazyLock<bool> = LazyLock::new(|| {
             thread::spawn(|| os::restrict_thread(&[], &[])).join().is_ok_and(|outcome| outcome.is_ok())
@@ -44,7 +44,7 @@ impl Confinement {
 }
 
 impl Launch {
-    /// The same host, confined. Where that cannot be done, it fails to start.
+    /// Confines the host that this launch starts. On a system without confinement, the host fails to start.
     pub fn confined(mut self, runtime: Runtime<'_>) -> Result<Self, StartError> {
         let program = runtime.real_program(&self)?;
         let temporary = private_dir(&std::env::temp_dir())

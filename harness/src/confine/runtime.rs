@@ -1,4 +1,4 @@
-//! Finds the programs that a runtime cannot do without.
+//! Finds the programs that a runtime must be allowed to start.
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
@@ -22,7 +22,7 @@ pub enum Runtime<'a> {
 
 impl Runtime<'_> {
     /// The runtime's own binary. A version manager's shim starts other programs on its way there, which
-    /// confinement forbids, so a shim is run once beforehand, with none of the user's code, to name the binary.
+    /// confinement forbids, so a shim is run once beforehand, without the user's code, to name the binary.
     pub(super) fn real_program(self, launch: &Launch) -> Result<PathBuf, StartError> {
         let (name, question): (&str, &[&str]) = match self {
             Self::Node(_) => ("node", &["-p", "'program = ' + process.execPath"]),
@@ -46,7 +46,7 @@ impl Runtime<'_> {
         text.lines().find_map(named).ok_or_else(failure)
     }
 
-    /// The folders of esbuild's binaries, if the project has tsx, which compiles TypeScript with them.
+    /// The folders of esbuild's binaries, if the project has tsx, which runs esbuild to compile TypeScript.
     pub(super) fn compilers(self) -> Vec<PathBuf> {
         let Self::Node(file) = self else { return Vec::new() };
         let binaries = ["tsx", "esbuild", "@esbuild"].into_iter().try_fold(file.to_owned(), package_near);

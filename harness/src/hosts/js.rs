@@ -1,12 +1,11 @@
 //! Starts the JavaScript and TypeScript host on Node.
 
-use std::ffi::OsString;
 use std::path::Path;
 
-use super::{source_file, unpack};
+use super::{host_launch, source_file, unpack};
 use crate::{Launch, StartError};
 
-/// The first is the program.
+/// The first file is the entry point.
 const FILES: &[(&str, &str)] = host_files!["js":
     "fairvec-host.cjs",
     "browser.cjs",
@@ -27,13 +26,6 @@ pub fn launch(target: &str, names: &[String], dir: &Path) -> Result<Launch, Star
     let node = which::which("node")
         .map_err(|_| StartError("there is no `node` on PATH: install Node.js 20 or later".into()))?;
     let scratch = unpack(FILES)?;
-    let mut args: Vec<OsString> = vec![scratch.path().join(FILES[0].0).into(), file.into()];
-    args.extend(names.iter().map(OsString::from));
-    Ok(Launch {
-        program: node.into(),
-        args,
-        dir: Some(dir.into()),
-        scratch: Some(scratch),
-        ..Launch::default()
-    })
+    let args = vec![scratch.path().join(FILES[0].0).into(), file.into()];
+    Ok(Launch { scratch: Some(scratch), ..host_launch(node, args, names, dir) })
 }

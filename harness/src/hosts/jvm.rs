@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
-use super::unpack;
+use super::{host_launch, unpack};
 use crate::process::{Event, Process};
 use crate::temporary::make_private;
 use crate::{Launch, StartError, private_dir};
@@ -24,13 +24,13 @@ const SOURCES: &[(&str, &str)] = host_files!("jvm":
     "DebugNames.java", "Signatures.java", "Watch.java",
 );
 
-/// None of these changes what the user's code computes. In particular, the default charset is left alone.
+/// No option here changes what the user's code computes. In particular, the default charset is left alone.
 const JVM_OPTIONS: &[&str] = &[
     // For Pipes.java, which takes the standard descriptors away from the user's code.
     "--add-opens=java.base/java.io=ALL-UNNAMED",
     "-XX:+IgnoreUnrecognizedVMOptions",
     "-XX:+DisplayVMOutputToStderr",
-    // A hot exception would lose its message, which is the text of a refusal.
+    // The JIT would drop the message of an often-thrown exception, and a refusal needs that message.
     "-XX:-OmitStackTraceInFastThrow",
     "-XX:-UsePerfData",
 ];
@@ -42,16 +42,14 @@ pub fn launch(target: &str, names: &[String], dir: &Path) -> Result<Launch, Star
     let entries = user_classpath(target, dir)?;
     let java = find_java(env::var_os("JAVA_HOME"))?;
     let (classes, scratch) = host_classes(&java, cache_dir().as_deref())?;
-    // Last, so that a standard library of the user's own wins.
+    // Kotlin's standard library goes last, so that a copy on the user's classpath wins.
     let entries = [classes].into_iter().chain(entries).chain(kotlin_stdlib());
     let classpath = env::join_paths(entries)
         .map_err(|error| StartError(format!("cannot make a classpath of {target}: {error}")))?;
 
     let mut args: Vec<OsString> = JVM_OPTIONS.iter().map(Into::into).collect();
     args.extend(["-cp".into(), classpath, "fairvec.host.Main".into()]);
-    args.extend(names.iter().map(Into::into));
-    let scratch = scratch.map(Arc::new);
-    Ok(Launch { program: java.into(), args, dir: Some(dir.into()), scratch, ..Launch::default() })
+    Ok(Launch { scratch: scratch.map(Arc::new), ..host_launch(java, args, names, dir) })
 }
 
 /// Only one entry has to exist, since Gradle lists directories that it never made.
@@ -104,7 +102,7 @@ fn cache_dir() -> Option<PathBuf> {
     choices.find(|dir| dir.is_absolute()).map(|dir| dir.join("fairvec"))
 }
 
-/// The directory of the compiled host, and its owner if it could not be cached.
+/// The directory of the compiled host, and the `TempDir` that holds it if it could not be cached.
 fn host_classes(java: &Path, cache: Option<&Path>) -> Result<(PathBuf, Option<TempDir>), StartError> {
     // Classes that another user could replace would run with our rights.
     let cache = cache.filter(|cache| make_private(cache).is_ok());
@@ -131,7 +129,7 @@ fn host_classes(java: &Path, cache: Option<&Path>) -> Result<(PathBuf, Option<Te
     })
 }
 
-/// Runs the compiler inside `java`, so that it is the same JDK's, and is found where there is no `javac`.
+/// Runs the compiler as a module of `java`, so that both come from one JDK and no `javac` program is needed.
 fn compile(java: &Path, sources: &Path, classes: &Path) -> io::Result<()> {
     let mut command = Command::new(java);
     command
@@ -142,7 +140,7 @@ fn compile(java: &Path, sources: &Path, classes: &Path) -> io::Result<()> {
         .arg(classes)
         .args(SOURCES.iter().map(|(name, _)| name))
         .current_dir(sources);
-    // As a `Process`, the compiler is ended by a signal as a verifier is.
+    // Running the compiler as a `Process` lets Ctrl-C kill it along with the verifiers.
     let (mut compiler, mut stdout) = (Process::spawn(command, None)?, Vec::new());
     compiler.close_stdin();
     let exit = loop {

@@ -11,13 +11,20 @@ pub mod js;
 pub mod jvm;
 pub mod python;
 
+use std::ffi::OsString;
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fs, io};
 
 use tempfile::TempDir;
 
-use crate::{StartError, private_dir};
+use crate::{Launch, StartError, private_dir};
+
+/// Every host takes the `names` of the functions to serve as its last arguments.
+fn host_launch(program: PathBuf, mut args: Vec<OsString>, names: &[String], dir: &Path) -> Launch {
+    args.extend(names.iter().map(OsString::from));
+    Launch { program: program.into(), args, dir: Some(dir.into()), ..Launch::default() }
+}
 
 /// The absolute path of the source file that the user wrote as `target`.
 fn source_file(target: &str, dir: &Path) -> Result<PathBuf, StartError> {

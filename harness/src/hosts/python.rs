@@ -4,7 +4,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{self, Path, PathBuf};
 
-use super::{source_file, unpack};
+use super::{host_launch, source_file, unpack};
 use crate::{Launch, StartError};
 
 const FILES: &[(&str, &str)] = host_files!["python":
@@ -20,8 +20,8 @@ const FILES: &[(&str, &str)] = host_files!["python":
 
 /// How to serve the functions `names` of the file `target`, which is relative to `dir`.
 ///
-/// Without an `interpreter` (a program, or a virtual environment's directory), it takes that of
-/// `$VIRTUAL_ENV`, else of a `.venv` or `venv` beside or above the file, else the one on `PATH`.
+/// Without an `interpreter` (a program, or a virtual environment's directory), Python is looked for in
+/// `$VIRTUAL_ENV`, then in a `.venv` or `venv` beside or above the file, then on `PATH`.
 pub fn launch(
     target: &str,
     names: &[String],
@@ -35,15 +35,8 @@ pub fn launch(
     };
     let scratch = unpack(FILES)?;
     // -B keeps __pycache__ out of the user's project.
-    let mut args: Vec<OsString> = vec!["-B".into(), scratch.path().into(), file.into()];
-    args.extend(names.iter().map(OsString::from));
-    Ok(Launch {
-        program: python.into(),
-        args,
-        dir: Some(dir.into()),
-        scratch: Some(scratch),
-        ..Launch::default()
-    })
+    let args = vec!["-B".into(), scratch.path().into(), file.into()];
+    Ok(Launch { scratch: Some(scratch), ..host_launch(python, args, names, dir) })
 }
 
 fn given_interpreter(given: &Path, dir: &Path) -> Result<PathBuf, StartError> {
@@ -73,7 +66,7 @@ fn usual_interpreter(file: &Path, active: Option<OsString>) -> Result<PathBuf, S
         })
 }
 
-/// The link is not followed, since Python finds its environment by the path it was started as.
+/// The interpreter's symlink is not resolved, since Python finds its environment from the link's path.
 fn in_environment(environment: &Path) -> Option<PathBuf> {
     let program = environment.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
     program.is_file().then_some(program)

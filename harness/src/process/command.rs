@@ -1,4 +1,4 @@
-//! From a [`Launch`] to a command, and the reasons why that fails.
+//! Turns a [`Launch`] into a command, and explains why a program cannot be found or started.
 
 use std::ffi::OsString;
 use std::io;
@@ -21,7 +21,7 @@ impl Program {
         let dir = std::path::absolute(dir.join(".")).ok().filter(|dir| dir.is_dir()).ok_or_else(|| {
             StartError(format!("cannot run `{name}` in {}: there is no such directory", dir.display()))
         })?;
-        let path = which::which_in(&launch.program, variable(launch, "PATH"), &dir).map_err(|_| {
+        let path = which::which_in(&launch.program, env_var(launch, "PATH"), &dir).map_err(|_| {
             let local = dir.join(&launch.program);
             StartError(if which::which(&local).is_ok() {
                 format!("`{name}` was not found on PATH; for the file in this directory, write `./{name}`")
@@ -62,7 +62,7 @@ impl Program {
 }
 
 /// A variable as the child will see it. An empty one counts as unset.
-pub fn variable(launch: &Launch, name: &str) -> Option<OsString> {
+pub fn env_var(launch: &Launch, name: &str) -> Option<OsString> {
     let own = launch.env.iter().rev().find(|(key, _)| key == name).map(|(_, value)| value.clone());
     own.or_else(|| std::env::var_os(name)).filter(|value| !value.is_empty())
 }

@@ -1,4 +1,4 @@
-//! A child with all its descendants, whose pipes never block the caller.
+//! A child process and its descendants. Threads serve the pipes, so that the caller never blocks on one.
 
 mod command;
 #[cfg_attr(unix, path = "unix.rs")]
@@ -6,7 +6,7 @@ mod command;
 mod os;
 
 use std::io::{self, Write};
-use std::process::{ChildStdin, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use process_wrap::std::ChildWrapper;
 
-pub use command::{Program, variable};
+pub use command::{Program, env_var};
 
 use crate::Confinement;
 use crate::text::Tail;
@@ -24,11 +24,11 @@ use crate::text::Tail;
 pub const TICK: Duration = Duration::from_millis(25);
 const CHUNK_BYTES: usize = 64 << 10;
 const QUEUED_CHUNKS: usize = 16;
-/// Enough to empty the largest pipe. What comes after is from a child that was left behind.
+/// Enough reads to empty the largest pipe. Later output is from a descendant that outlived the process.
 const READS_AFTER_EXIT: u32 = 64;
 const STDERR_BYTES: usize = 2000;
 
-/// `None` once it has been reaped.
+/// A process group, or `None` before its leader is started and after its leader is reaped.
 type Group = Mutex<Option<Box<dyn ChildWrapper>>>;
 
 static GROUPS: Mutex<Vec<Weak<Group>>> = Mutex::new(Vec::new());
@@ -36,6 +36,14 @@ static GROUPS: Mutex<Vec<Weak<Group>>> = Mutex::new(Vec::new());
 /// Locks in spite of a panic elsewhere, because processes must still be ended.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Makes an empty group that [`kill_all`] can reach.
+fn register_group() -> Arc<Group> {
+    let (group, mut groups) = (Arc::default(), lock(&GROUPS));
+    groups.retain(|group| group.strong_count() > 0);
+    groups.push(Arc::downgrade(&group));
+    group
 }
 
 pub fn kill_all() {
@@ -56,7 +64,7 @@ pub enum Event {
     Exited(Exit),
 }
 
-/// How a process ended.
+/// How a process ended, or `None` if its status could not be read.
 #[derive(Clone, Copy)]
 pub struct Exit(Option<ExitStatus>);
 
@@ -80,7 +88,7 @@ impl std::fmt::Display for Exit {
     }
 }
 
-/// Dropping it ends the whole group.
+/// A running child. Dropping a `Process` kills the child's whole group.
 pub struct Process {
     group: Arc<Group>,
     stdin: Option<Sender<Vec<u8>>>,
@@ -97,28 +105,16 @@ impl Process {
         let (to_stdin, input) = mpsc::channel();
         let (output, stdout) = mpsc::sync_channel(QUEUED_CHUNKS);
         let stderr = Arc::new(Mutex::new(Tail::new(STDERR_BYTES)));
-        let process = Self {
-            group: Arc::default(),
-            stdin: Some(to_stdin),
-            stdout,
-            stdout_ended: false,
-            stderr,
-            exit: None,
-        };
-        let (group, stderr) = (Arc::clone(&process.group), Arc::clone(&process.stderr));
-        {
-            let mut groups = lock(&GROUPS);
-            groups.retain(|group| group.strong_count() > 0);
-            groups.push(Arc::downgrade(&group));
-        }
+        let (group, tail) = (register_group(), Arc::clone(&stderr));
+        let process = Self { group, stdin: Some(to_stdin), stdout, stdout_ended: false, stderr, exit: None };
+        let group = Arc::clone(&process.group);
         let (report, started) = mpsc::channel();
-        // The child is started on a thread that outlives it: see `os::spawn`.
+        // On Linux a child dies with the thread that started it, so this thread waits for the child's exit.
         background(move || {
             let exited = Arc::new(AtomicBool::new(false));
-            // The child inherits this thread's confinement, and no other thread is bound by it.
+            // The child inherits this thread's confinement, which leaves fairvec's other threads free.
             let entered = confinement.map_or(Ok(()), |confinement| confinement.enter());
-            let _ =
-                report.send(entered.and_then(|()| start(command, &group, input, &output, stderr, &exited)));
+            let _ = report.send(entered.and_then(|()| start(command, &group, input, &output, tail, &exited)));
             os::await_exit(&group);
             exited.store(true, Ordering::SeqCst);
         })?;
@@ -126,10 +122,10 @@ impl Process {
         Ok(process)
     }
 
-    /// Queues bytes for stdin. The caller bounds them.
+    /// Queues bytes for stdin. The queue has no limit, so the caller must bound what it sends.
     pub fn send(&self, bytes: Vec<u8>) {
         if let Some(stdin) = &self.stdin {
-            // A process that has closed its stdin shows itself by its silence or its exit.
+            // This fails if the process has closed its stdin, which is noticed later as a silence or an exit.
             let _ = stdin.send(bytes);
         }
     }
@@ -198,12 +194,12 @@ fn start(
 ) -> io::Result<()> {
     let mut group = lock(group);
     let child = group.insert(os::spawn(command)?);
-    let (Some(stdin), Some(stdout), Some(stderr)) =
+    let (Some(mut stdin), Some(stdout), Some(stderr)) =
         (child.stdin().take(), child.stdout().take(), child.stderr().take())
     else {
         return Err(io::ErrorKind::BrokenPipe.into());
     };
-    background(move || write(stdin, &input))?;
+    background(move || drop(input.iter().try_for_each(|bytes| stdin.write_all(&bytes))))?;
     let (sender, flag) = (output.clone(), Arc::clone(exited));
     background(move || {
         read(stdout, &flag, |bytes| sender.send(bytes.to_vec()).is_ok());
@@ -215,15 +211,12 @@ fn start(
             lock(&tail).push(bytes);
             true
         });
+        // Holding a sender until now delays `Event::Exited` until stderr has been read.
         drop(sender);
     })
 }
 
-fn write(mut stdin: ChildStdin, input: &Receiver<Vec<u8>>) {
-    let _ = input.iter().try_for_each(|bytes| stdin.write_all(&bytes));
-}
-
-/// Reads to the end, or until the process has exited and the pipe is empty, since a child may hold it open.
+/// Reads to the end, or until the pipe is empty after the exit, since a descendant may hold the pipe open.
 fn read(mut pipe: impl os::Pipe, exited: &AtomicBool, mut take: impl FnMut(&[u8]) -> bool) {
     let mut buffer = vec![0; CHUNK_BYTES];
     let mut reads_left = READS_AFTER_EXIT;

@@ -1,9 +1,9 @@
 //! Process groups.
 
+use std::io;
 use std::os::fd::AsFd;
-use std::process::ExitStatus;
+use std::process::{Command, ExitStatus};
 use std::time::Duration;
-use std::{io, process::Command};
 
 use process_wrap::std::{ChildWrapper, CommandWrap, ProcessGroup};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -15,7 +15,7 @@ use super::{Group, lock};
 pub trait Pipe: io::Read + AsFd + Send + 'static {}
 impl<T: io::Read + AsFd + Send + 'static> Pipe for T {}
 
-/// On Linux the child dies with the calling thread, and so with us, even by SIGKILL.
+/// On Linux the child dies with the calling thread, so it ends even if fairvec gets SIGKILL.
 pub fn spawn(command: Command) -> io::Result<Box<dyn ChildWrapper>> {
     let mut command = CommandWrap::from(command);
     #[cfg(target_os = "linux")]

@@ -3,53 +3,53 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::time::{Duration, Instant};
 
-use super::lane::{Ending, Failure, Lane, Load};
-use super::ledger::Strike;
+use super::state::FailureKind;
+use super::worker::{Ending, Failure, Load, Worker};
 use crate::process::lock;
 use crate::{Reply, Request};
 
-/// Twice what the bisection of a full window needs.
-const FAILURES_IN_A_SEARCH: u32 = 32;
-/// One request at a time finds a culprit with the fewest restarts, but can be slow.
-const LOCK_STEP: Duration = Duration::from_secs(1);
+/// Ends a search that does not converge. Bisecting the most requests that can be owed takes half as many.
+const MAX_SEARCH_FAILURES: u32 = 32;
+/// How long a search asks one request at a time, which needs the fewest restarts but can be slow.
+const ONE_BY_ONE_TIME: Duration = Duration::from_secs(1);
 
-enum Finding {
+enum Search {
     Culprit,
-    Nobody,
+    NoCulprit,
     Stopped,
 }
 
-impl<R: Request> Lane<'_, '_, R> {
-    /// Settles what the failure can be pinned on, and gives the rest back to the source.
+impl<R: Request> Worker<'_, '_, R> {
+    /// Settles the requests that caused the failure, and gives the other owed requests back to the source.
     pub fn recover(&mut self, failure: Failure<R>) {
         let Failure { ending, owed, overtaken, output } = failure;
         let count = owed.len();
         let ops: BTreeSet<_> = owed.iter().map(Request::op).collect();
         let mut suspects = VecDeque::from(owed);
-        let finding = match ending {
+        let outcome = match ending {
             Ending::Stopped => return self.source.give_back(suspects.into_iter()),
             Ending::Ignored if overtaken > 0 && self.confirm_ignored(&mut suspects, overtaken, &output) => {
-                Finding::Culprit
+                Search::Culprit
             }
             _ => self.search(&mut suspects),
         };
         self.source.give_back(suspects.into_iter());
         self.sink.flush();
-        if matches!(finding, Finding::Culprit) || crate::interrupted() {
+        if matches!(outcome, Search::Culprit) || crate::interrupted() {
             return;
         }
-        let mut ledger = lock(&self.shared.ledger);
+        let mut state = lock(&self.shared.state);
         let kind = match ending {
             Ending::Died(_) => "ended with replies owed, and no single request was found to cause it",
-            // Slow replies that wait in a buffer explain a silence.
-            Ending::Hung if ledger.unflushed && matches!(finding, Finding::Nobody) => {
-                return ledger.strike(Strike::Silence, None);
+            // No breach: the silence came from slow replies that waited in the verifier's output buffer.
+            Ending::Hung if state.unflushed && matches!(outcome, Search::NoCulprit) => {
+                return state.count_failure(FailureKind::Silence, None);
             }
             _ => "left requests unanswered, and no single request was found to cause it",
         };
         let op = ops.first().copied().filter(|_| ops.len() == 1);
-        ledger.breach(op, kind, || format!("with {count} owed, it {}{output}", self.describe(ending)));
-        ledger.strike(Strike::Unexplained, None);
+        state.breach(op, kind, || format!("with {count} owed, it {}{output}", self.describe(ending)));
+        state.count_failure(FailureKind::Unexplained, None);
     }
 
     fn describe(&self, ending: Ending) -> String {
@@ -61,12 +61,12 @@ impl<R: Request> Lane<'_, '_, R> {
         }
     }
 
-    /// Requests that were passed over are settled together, if the first and the last are ignored alone too.
-    /// If not, one stuck request may have held up others.
+    /// Settles the first `count` suspects as unanswered, if the first and last of them are also ignored when
+    /// asked alone. Otherwise returns false, because one stuck request may have held up the rest.
     fn confirm_ignored(&mut self, suspects: &mut VecDeque<R>, count: usize, output: &str) -> bool {
         for at in BTreeSet::from([0, count - 1]) {
             let sample = suspects.remove(at).into_iter().collect();
-            let Err(failure) = self.exchange(Load::Glance(sample, self.shared.glance())) else {
+            let Err(failure) = self.exchange(Load::ShortTimeout(sample, self.shared.short_timeout())) else {
                 self.verifier = None;
                 return false;
             };
@@ -76,7 +76,7 @@ impl<R: Request> Lane<'_, '_, R> {
             }
         }
         let ops: BTreeSet<_> = suspects.iter().take(count).map(Request::op).collect();
-        lock(&self.shared.ledger).strike(Strike::Silence, ops);
+        lock(&self.shared.state).count_failure(FailureKind::Silence, ops);
         let how = format!("answered later requests, but never this one{output}");
         for request in suspects.drain(..count) {
             self.sink.settle(request, Reply::Unanswered(how.clone()));
@@ -85,50 +85,54 @@ impl<R: Request> Lane<'_, '_, R> {
     }
 
     /// Asks the suspects in small groups, until one fails as the only request of a fresh process.
-    fn search(&mut self, suspects: &mut VecDeque<R>) -> Finding {
-        let mut patience = self.shared.glance();
-        // The culprit is thought to be among the first `bound`.
+    fn search(&mut self, suspects: &mut VecDeque<R>) -> Search {
+        let mut timeout = self.shared.short_timeout();
+        // The culprit is thought to be among the first `bound` suspects.
         let (mut bound, mut step, mut failures) = (suspects.len(), 1_usize, 0);
-        let mut stepping = Duration::ZERO;
-        while !suspects.is_empty() && failures < FAILURES_IN_A_SEARCH {
+        let mut one_by_one = Duration::ZERO;
+        while !suspects.is_empty() && failures < MAX_SEARCH_FAILURES {
             let size = step.min(bound / 2).max(1);
             let group = suspects.drain(..size).collect();
             let (alone, began) = (size == 1 && self.verifier.is_none(), Instant::now());
-            match self.exchange(if alone { Load::Trial(group) } else { Load::Glance(group, patience) }) {
+            match self.exchange(if alone {
+                Load::Isolated(group)
+            } else {
+                Load::ShortTimeout(group, timeout)
+            }) {
                 Ok(()) => {
                     bound = if bound > size { bound - size } else { suspects.len() };
                     match &self.verifier {
                         Some(verifier) if alone => {
-                            patience = patience.max(4 * verifier.waited).min(self.shared.limits.timeout);
+                            timeout = timeout.max(4 * verifier.waited).min(self.shared.limits.timeout);
                         }
-                        Some(_) if stepping < LOCK_STEP => stepping += began.elapsed(),
+                        Some(_) if one_by_one < ONE_BY_ONE_TIME => one_by_one += began.elapsed(),
                         _ => step = step.saturating_mul(8),
                     }
                 }
                 Err(failure) if alone && !matches!(failure.ending, Ending::Stopped) => {
-                    self.convict(failure);
-                    return Finding::Culprit;
+                    self.blame(failure);
+                    return Search::Culprit;
                 }
                 Err(failure) => {
                     (bound, failures) = (failure.owed.len(), failures + 1);
                     failure.owed.into_iter().rev().for_each(|request| suspects.push_front(request));
                     if matches!(failure.ending, Ending::Stopped) {
-                        return Finding::Stopped;
+                        return Search::Stopped;
                     }
                 }
             }
         }
-        Finding::Nobody
+        Search::NoCulprit
     }
 
-    fn convict(&mut self, failure: Failure<R>) {
+    fn blame(&mut self, failure: Failure<R>) {
         let how = self.describe(failure.ending) + &failure.output;
-        let (strike, reply) = match failure.ending {
-            Ending::Died(_) => (Strike::Crash, Reply::Crash(how)),
-            Ending::Ignored => (Strike::Silence, Reply::Unanswered(how)),
-            Ending::Hung | Ending::Stopped => (Strike::Silence, Reply::Hang(how)),
+        let (kind, reply) = match failure.ending {
+            Ending::Died(_) => (FailureKind::Crash, Reply::Crash(how)),
+            Ending::Ignored => (FailureKind::Silence, Reply::Unanswered(how)),
+            Ending::Hung | Ending::Stopped => (FailureKind::Silence, Reply::Hang(how)),
         };
-        lock(&self.shared.ledger).strike(strike, failure.owed.iter().map(Request::op));
+        lock(&self.shared.state).count_failure(kind, failure.owed.iter().map(Request::op));
         failure.owed.into_iter().for_each(|request| self.sink.settle(request, reply.clone()));
     }
 }

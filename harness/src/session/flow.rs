@@ -1,4 +1,4 @@
-//! Requests on their way from the caller to the lanes, and replies on their way back, in batches.
+//! Requests on their way from the caller to the workers, and replies on their way back, in batches.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -13,11 +13,11 @@ use crate::{Reply, Request, interrupted};
 const BATCH: usize = 512;
 const BATCH_BYTES: usize = 256 << 10;
 
-/// The caller's requests, shared by the lanes.
+/// The caller's requests, shared by the workers.
 pub struct Source<'a, R> {
     fresh: Mutex<&'a mut (dyn Iterator<Item = R> + Send)>,
     ended: AtomicBool,
-    /// Taken from the caller, and still to be settled.
+    /// Requests that a worker gave back unsettled. They are taken again before any fresh request.
     returned: Mutex<VecDeque<R>>,
 }
 
@@ -26,18 +26,17 @@ impl<'a, R: Request> Source<'a, R> {
         Self { fresh: Mutex::new(fresh), ended: AtomicBool::new(false), returned: Mutex::default() }
     }
 
-    /// Up to a batch. It is empty only when the source is dry.
+    /// Takes up to `most` requests. The result is empty only when the source is exhausted.
     pub fn take(&self, most: usize) -> Vec<R> {
         let most = most.min(BATCH);
         let mut returned = lock(&self.returned);
         let mut batch = fill(most, || returned.pop_front());
         drop(returned);
-        if batch.is_empty() {
-            // A poisoned lock means that the iterator has panicked.
-            if let Ok(mut fresh) = self.fresh.lock() {
-                batch =
-                    fill(most, || if self.has_ended() { None } else { fresh.next().or_else(|| self.end()) });
-            }
+        // A poisoned lock means that the caller's iterator has panicked.
+        if batch.is_empty()
+            && let Ok(mut fresh) = self.fresh.lock()
+        {
+            batch = fill(most, || if self.has_ended() { None } else { fresh.next().or_else(|| self.end()) });
         }
         batch
     }
@@ -47,13 +46,13 @@ impl<'a, R: Request> Source<'a, R> {
         requests.rev().for_each(|request| returned.push_front(request));
     }
 
-    /// Takes no more from the caller.
+    /// Stops taking requests from the caller. Always returns `None`, to serve as an iterator's end.
     pub fn end(&self) -> Option<R> {
         self.ended.store(true, SeqCst);
         None
     }
 
-    pub fn is_dry(&self) -> bool {
+    pub fn is_exhausted(&self) -> bool {
         self.has_ended() && lock(&self.returned).is_empty()
     }
 
@@ -62,7 +61,7 @@ impl<'a, R: Request> Source<'a, R> {
     }
 }
 
-/// Stops after a tick, so that a slow iterator does not hold back what it has made.
+/// Collects a batch. Stops after a tick, so that a slow iterator does not delay the requests already made.
 fn fill<R: Request>(most: usize, mut next: impl FnMut() -> Option<R>) -> Vec<R> {
     let (started, mut bytes, mut batch) = (Instant::now(), 0, Vec::new());
     while let Some(request) = next() {
@@ -82,7 +81,7 @@ enum Stored {
     Other(Reply<'static>),
 }
 
-/// Settled requests. Their results share one string.
+/// Settled requests. Their results share one string, to save an allocation for each reply.
 pub struct Settled<R> {
     items: Vec<(R, Stored)>,
     results: String,
@@ -103,11 +102,11 @@ impl<R> Settled<R> {
     }
 }
 
-/// A lane's way to the calling thread.
+/// Batches a worker's replies and sends them to the calling thread.
 pub struct Sink<R> {
     batch: Settled<R>,
     sender: SyncSender<Settled<R>>,
-    /// Whether the caller has gone, which only a panic does.
+    /// Whether the calling thread has stopped receiving, which happens only when it panics.
     pub broken: bool,
 }
 

@@ -3,27 +3,20 @@
 use std::time::{Duration, Instant};
 
 use super::lines::Lines;
-use super::parse;
-use crate::process::{Event, Process, Program};
+use super::verifier::Verifier;
+use super::{Shared, parse};
+use crate::process::{Event, Process};
 use crate::text::shorten;
 use crate::{Greeting, StartError, interrupted};
 
-/// How long a greeting may take before we look into whether it is stuck in a buffer.
-const SUSPICION: Duration = Duration::from_secs(2);
-const AFTER_CLOSING: Duration = Duration::from_secs(1);
+/// How long a greeting may take before we check whether the verifier has failed to flush it.
+const SLOW_GREETING: Duration = Duration::from_secs(2);
+const WAIT_AFTER_CLOSING: Duration = Duration::from_secs(1);
 const UNFLUSHED: &str = "greets only once its input is closed, so its output is not flushed: \
     write the greeting before reading anything, end each line with a newline, and flush stdout";
 
-/// A process that has greeted.
-pub struct Greeted {
-    pub process: Process,
-    pub lines: Lines,
-    pub greeting: Greeting,
-    pub took: Duration,
-}
-
 struct Starting<'a> {
-    program: &'a Program,
+    shared: &'a Shared,
     process: Process,
     lines: Lines,
     last_log: String,
@@ -31,10 +24,10 @@ struct Starting<'a> {
 }
 
 impl<'a> Starting<'a> {
-    fn new(program: &'a Program) -> Result<Self, StartError> {
-        let spawned = program.spawn(&program.launch.args);
-        let process = spawned.map_err(|error| program.cannot_start(&error))?;
-        Ok(Self { program, process, lines: Lines::default(), last_log: String::new(), since: Instant::now() })
+    fn new(shared: &'a Shared) -> Result<Self, StartError> {
+        let program = &shared.program;
+        let process = program.spawn(&program.launch.args).map_err(|error| program.cannot_start(&error))?;
+        Ok(Self { shared, process, lines: Lines::default(), last_log: String::new(), since: Instant::now() })
     }
 
     /// Waits a tick at most.
@@ -70,8 +63,8 @@ impl<'a> Starting<'a> {
         Ok(None)
     }
 
-    fn greeted(self, greeting: Greeting) -> Greeted {
-        Greeted { process: self.process, lines: self.lines, greeting, took: self.since.elapsed() }
+    fn greeted(self, greeting: Greeting) -> (Verifier, Greeting, Duration) {
+        (Verifier::new(self.process, self.lines, self.shared), greeting, self.since.elapsed())
     }
 
     fn output(&self) -> String {
@@ -82,7 +75,7 @@ impl<'a> Starting<'a> {
     }
 
     fn error(&self, what: &str) -> StartError {
-        StartError(format!("the verifier `{}` {what}", self.program.launch.program.display()))
+        StartError(format!("the verifier `{}` {what}", self.shared.program.launch.program.display()))
     }
 
     fn never_greeted(&self, limit: Duration) -> StartError {
@@ -94,61 +87,61 @@ impl<'a> Starting<'a> {
     }
 }
 
-/// Starts one more of a verifier that is known to greet.
-pub fn again(program: &Program, limit: Duration, cancel: impl Fn() -> bool) -> Result<Greeted, StartError> {
-    let mut starting = Starting::new(program)?;
-    match starting.wait(limit, cancel)? {
-        Some(greeting) => Ok(starting.greeted(greeting)),
-        None => Err(starting.never_greeted(limit)),
-    }
+/// Starts another process of a verifier that has greeted before, so no check for flushing is needed.
+pub fn start_another(shared: &Shared, cancel: impl Fn() -> bool) -> Result<Verifier, StartError> {
+    let (mut starting, limit) = (Starting::new(shared)?, shared.limits.greeting_timeout);
+    starting.wait(limit, cancel)?.ok_or_else(|| starting.never_greeted(limit))?;
+    Ok(Verifier::new(starting.process, starting.lines, shared))
 }
 
-/// The copies that tell a greeting stuck in a buffer from a slow start.
-enum Check<'a> {
+/// Tells an unflushed greeting from a slow start, by starting copies of the verifier.
+enum FlushCheck<'a> {
     NotYet,
-    /// End of input makes this one exit, which flushes its greeting.
+    /// A copy whose stdin is closed. The end of input makes the copy exit, which flushes its greeting.
     Closed(Starting<'a>),
-    /// The first start may be the only slow one (a build, a cold cache). This one is as warm as the
-    /// closed one was, and has several times as long.
+    /// A copy whose stdin is open, and its time limit: several times what the closed copy took. The first
+    /// process is no fair comparison, since only its start may be slow (a build, a cold cache).
     Open(Starting<'a>, Duration),
     Inconclusive,
 }
 
 /// Starts a verifier for the first time, and finds the cause if it does not greet.
-pub fn first(program: &Program, limit: Duration) -> Result<Greeted, StartError> {
-    let mut first = Starting::new(program)?;
-    let mut check = Check::NotYet;
+/// Also returns how long the greeting took.
+pub fn start_first(shared: &Shared) -> Result<(Verifier, Greeting, Duration), StartError> {
+    let (mut first, limit) = (Starting::new(shared)?, shared.limits.greeting_timeout);
+    let mut check = FlushCheck::NotYet;
     while first.since.elapsed() < limit {
         if let Some(greeting) = first.poll()? {
             return Ok(first.greeted(greeting));
         }
         check = match check {
-            Check::NotYet if first.since.elapsed() > SUSPICION => {
-                Starting::new(program).map_or(Check::Inconclusive, |mut copy| {
+            FlushCheck::NotYet if first.since.elapsed() > SLOW_GREETING => {
+                Starting::new(shared).map_or(FlushCheck::Inconclusive, |mut copy| {
                     copy.process.close_stdin();
-                    Check::Closed(copy)
+                    FlushCheck::Closed(copy)
                 })
             }
-            Check::Closed(mut copy) => match copy.poll() {
-                Ok(None) => Check::Closed(copy),
+            FlushCheck::Closed(mut copy) => match copy.poll() {
+                Ok(None) => FlushCheck::Closed(copy),
                 Ok(Some(_)) => {
-                    let grace = SUSPICION + 4 * copy.since.elapsed();
+                    let grace = SLOW_GREETING + 4 * copy.since.elapsed();
                     drop(copy);
-                    Starting::new(program).map_or(Check::Inconclusive, |copy| Check::Open(copy, grace))
+                    Starting::new(shared)
+                        .map_or(FlushCheck::Inconclusive, |copy| FlushCheck::Open(copy, grace))
                 }
-                Err(_) => Check::Inconclusive,
+                Err(_) => FlushCheck::Inconclusive,
             },
-            Check::Open(mut copy, grace) => match copy.poll() {
+            FlushCheck::Open(mut copy, grace) => match copy.poll() {
                 Ok(None) if copy.since.elapsed() > grace => return Err(first.error(UNFLUSHED)),
-                Ok(None) => Check::Open(copy, grace),
+                Ok(None) => FlushCheck::Open(copy, grace),
                 Ok(Some(greeting)) => return Ok(copy.greeted(greeting)),
-                Err(_) => Check::Inconclusive,
+                Err(_) => FlushCheck::Inconclusive,
             },
             waiting => waiting,
         };
     }
     first.process.close_stdin();
-    Err(match first.wait(limit + AFTER_CLOSING, || false) {
+    Err(match first.wait(limit + WAIT_AFTER_CLOSING, || false) {
         Ok(Some(_)) => first.error(&format!("{UNFLUSHED} (if it is only slow to start, raise --timeout)")),
         _ => first.never_greeted(limit),
     })

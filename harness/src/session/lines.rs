@@ -2,7 +2,7 @@
 
 use crate::MAX_REPLY_BYTES;
 
-/// What is kept of an endless line, since a reply may follow it with no newline between.
+/// How much of the end of an overlong line is kept, since a reply may follow with no newline before it.
 const KEPT_BYTES: usize = 64 << 10;
 
 #[derive(Default)]
@@ -11,7 +11,7 @@ pub struct Lines {
 }
 
 impl Lines {
-    /// Hands over each line that `chunk` completes. One that passes the limit is cut short and says so.
+    /// Calls `each` with every line that `chunk` completes. An overlong line is cut, with a note.
     pub fn split(&mut self, chunk: &[u8], mut each: impl FnMut(&str)) {
         let first = memchr::memchr(b'\n', chunk).unwrap_or(chunk.len());
         self.partial.extend_from_slice(&chunk[..first]);

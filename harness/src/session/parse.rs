@@ -8,7 +8,7 @@ use crate::text::{abridge, shorten};
 use crate::{Greeting, Reply};
 
 const ANSWER_KEYS: [&str; 3] = ["result", "error", "skip"];
-/// A logger's record may have an `id` and an `error` of its own.
+/// Keys that mark an object as a log, since a logger's record may have an `id` and an `error` too.
 const LOG_KEYS: [&str; 9] =
     ["level", "levelname", "lvl", "severity", "msg", "log", "logger", "event", "debug"];
 /// How many places in a line are tried as the start of an object.
@@ -49,8 +49,8 @@ pub fn greeting(line: &str) -> Option<Result<Greeting, String>> {
     Some(serde_json::from_str(text).or_else(|error| malformed(&error.to_string())))
 }
 
-/// The parts of a line in which replies follow each other with no newline. No JSON value holds such a seam.
-pub fn run_together(line: &str) -> impl Iterator<Item = &str> {
+/// Splits replies that follow each other with no newline, at `}{"id"`, which no JSON value can contain.
+pub fn split_replies(line: &str) -> impl Iterator<Item = &str> {
     let braces = memchr::memchr_iter(b'}', line.as_bytes()).map(|at| at + 1);
     let ends = braces.filter(|at| line[*at..].starts_with("{\"id\"")).chain([line.len()]);
     ends.scan(0, |start, end| Some(&line[std::mem::replace(start, end)..end]))
@@ -67,7 +67,7 @@ pub fn reply(line: &str) -> Line<'_> {
     }
 }
 
-/// The usual line, read without building an object.
+/// A fast path for the usual line, `{"id":…,"result":…}`, which builds no object.
 fn plain_result(line: &str) -> Option<(u64, &str)> {
     let rest = line.strip_prefix("{\"id\":")?.strip_suffix('}')?.trim_ascii_start();
     let (id, rest) = rest.split_at(rest.bytes().position(|byte| byte == b',')?);
@@ -75,14 +75,14 @@ fn plain_result(line: &str) -> Option<(u64, &str)> {
     Some((id.parse().ok()?, serde_json::from_str::<&RawValue>(result).ok()?.get()))
 }
 
-/// The JSON object that ends the line. What is before it is a log that lacked its newline.
+/// The JSON object that ends the line. Any text before the object is a log that lacked its newline.
 fn object(line: &str) -> Option<(&str, Object<'_>)> {
     if !line.ends_with('}') {
         return None;
     }
-    let starts = || line.match_indices('{').map(|(at, _)| &line[at..]);
-    let last_starts = line.rmatch_indices('{').map(|(at, _)| &line[at..]).take(STARTS_TRIED);
-    let mut texts = starts().take(STARTS_TRIED).chain(last_starts);
+    let first_starts = line.match_indices('{').take(STARTS_TRIED);
+    let last_starts = line.rmatch_indices('{').take(STARTS_TRIED);
+    let mut texts = first_starts.chain(last_starts).map(|(at, _)| &line[at..]);
     texts.find_map(|text| Some((text, serde_json::from_str(text).ok()?)))
 }
 
@@ -106,7 +106,7 @@ fn from_object<'a>(text: &str, object: &Object<'a>) -> Line<'a> {
     Line::Reply(id, reply)
 }
 
-/// A line that is not JSON is meant as a reply if it opens like one.
+/// Classifies a line that is not JSON. A line that opens like a reply counts as a malformed reply.
 fn from_broken(line: &str) -> Line<'_> {
     if !line.starts_with('{') {
         return Line::Log;
@@ -135,7 +135,7 @@ fn loose_fields(line: &str) -> impl Iterator<Item = (&str, &str)> {
     })
 }
 
-/// `7`, `7.0`, `"7"` or `1.0E7`, as a language with only doubles or strings may echo it.
+/// Reads `7`, `7.0`, `"7"` or `1.0E7`, since some languages echo an integer as a double or a string.
 fn integer(text: &str) -> Option<u64> {
     let number: f64 = text.trim_matches([' ', '"', '\'']).parse().ok()?;
     number.to_string().parse().ok()

@@ -1,21 +1,21 @@
 //! One process that has greeted: numbers its requests and matches its replies (7.2, 7.3).
 
 use std::hash::BuildHasher;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::greet::Greeted;
-use super::ledger::Ledger;
+use super::Shared;
 use super::lines::Lines;
 use super::parse::{self, Line};
+use super::state::SessionState;
 use crate::process::{Event, Exit, Process, TICK, lock};
 use crate::text::shorten;
 use crate::{Reply, Request, interrupted};
 
-/// How many of the latest requests a second answer is compared for.
-const REMEMBERED: usize = 1 << 19;
+/// How many of the latest answers are remembered, to compare with a second answer to the same request.
+const ANSWERS_KEPT: usize = 1 << 19;
 
 /// Requests that have been sent and not answered, by id.
 pub struct Owed<R> {
@@ -39,7 +39,6 @@ impl<R: Request> Owed<R> {
     }
 }
 
-/// What we recall of a request that is no longer owed.
 #[derive(Clone, Copy, Default)]
 struct Answered {
     id: usize,
@@ -47,10 +46,9 @@ struct Answered {
     fingerprint: u32,
 }
 
-/// What came of one wait.
-pub struct Heard {
+pub struct Progress {
     pub replies: usize,
-    /// The time that was the verifier's: our own work on replies is left out.
+    /// The time spent waiting for the verifier, without the time that we spent on its replies.
     pub waited: Duration,
     pub exit: Option<Exit>,
 }
@@ -60,23 +58,24 @@ pub struct Verifier {
     pub last_id: usize,
     pub highest_answered: usize,
     pub waited: Duration,
+    state: Arc<Mutex<SessionState>>,
     lines: Lines,
     last_log: String,
-    /// The id of the latest request that only asked whether it still listens.
-    nudge: Option<usize>,
+    last_ping_id: Option<usize>,
     answered: Vec<Answered>,
 }
 
 impl Verifier {
-    pub fn new(greeted: Greeted) -> Self {
+    pub fn new(process: Process, lines: Lines, shared: &Shared) -> Self {
         Self {
-            process: greeted.process,
-            lines: greeted.lines,
+            process,
+            lines,
+            state: Arc::clone(&shared.state),
             last_id: 0,
             highest_answered: 0,
             waited: Duration::ZERO,
             last_log: String::new(),
-            nudge: None,
+            last_ping_id: None,
             answered: Vec::new(),
         }
     }
@@ -92,12 +91,13 @@ impl Verifier {
         self.process.send(chunk);
     }
 
-    /// Repeats a request that is known to get an answer. That answer settles nothing.
-    pub fn nudge(&mut self, ledger: &Mutex<Ledger>) {
-        if let Some(body) = lock(ledger).known_good.as_deref().filter(|_| self.process.stdin_is_open()) {
+    /// Repeats a request that was answered before, to see whether the process still listens.
+    pub fn ping(&mut self) {
+        let known_good = lock(&self.state).known_good.clone();
+        if let Some(body) = known_good.filter(|_| self.process.stdin_is_open()) {
             let mut chunk = Vec::new();
-            self.frame(body, &mut chunk);
-            self.nudge = Some(self.last_id);
+            self.frame(&body, &mut chunk);
+            self.last_ping_id = Some(self.last_id);
             self.process.send(chunk);
         }
     }
@@ -115,9 +115,8 @@ impl Verifier {
     pub fn listen<R: Request>(
         &mut self,
         owed: &mut Owed<R>,
-        ledger: &Mutex<Ledger>,
         mut settle: impl FnMut(R, Reply<'_>),
-    ) -> Heard {
+    ) -> Progress {
         let (began, before) = (Instant::now(), owed.len());
         let event = self.process.next();
         let blocked = began.elapsed();
@@ -126,14 +125,14 @@ impl Verifier {
         match event {
             Event::Quiet => {}
             Event::Stdout(chunk) => lines.split(&chunk, |line| {
-                parse::run_together(line).for_each(|part| self.read(part, owed, ledger, &mut settle));
+                parse::split_replies(line).for_each(|part| self.read(part, owed, &mut settle));
             }),
             Event::Exited(how) => {
-                for part in parse::run_together(&lines.take_partial()) {
-                    // A death can cut short the reply to an innocent request.
+                for part in parse::split_replies(&lines.take_partial()) {
+                    // A dying process may leave half a reply, to a request that did not cause the death.
                     let broken = matches!(parse::reply(part), Line::Reply(_, Reply::Malformed(_)));
                     if !broken || (how.success() && owed.len() == 1) {
-                        self.read(part, owed, ledger, &mut settle);
+                        self.read(part, owed, &mut settle);
                     }
                 }
                 exit = Some(how);
@@ -144,21 +143,21 @@ impl Verifier {
         // A far longer wait than was asked for means that we were suspended.
         let waited = if replies > 0 { blocked } else { began.elapsed() }.min(10 * TICK);
         self.waited += waited;
-        Heard { replies, waited, exit }
+        Progress { replies, waited, exit }
     }
 
     /// Closes stdin and reads what still comes, which may be a second answer.
-    pub fn drain(&mut self, until: Instant, ledger: &Mutex<Ledger>) -> Option<Exit> {
+    pub fn drain(&mut self, until: Instant) -> Option<Exit> {
         self.process.close_stdin();
         loop {
-            let exit = self.listen(&mut Owed::<Nothing>::new(), ledger, |_, _| {}).exit;
+            let exit = self.listen(&mut Owed::<NoRequest>::new(), |_, _| {}).exit;
             if exit.is_some() || interrupted() || Instant::now() > until {
                 return exit;
             }
         }
     }
 
-    /// A clause to end a message with: what it printed last.
+    /// A clause to end a message with: what the process printed last.
     pub fn output(&mut self) -> String {
         let stdout = match (self.lines.take_partial().as_str(), self.last_log.as_str()) {
             _ if self.process.lives_without_stdout() => "; it has closed its stdout".to_owned(),
@@ -169,32 +168,26 @@ impl Verifier {
         stdout + &self.process.stderr()
     }
 
-    fn read<R: Request>(
-        &mut self,
-        line: &str,
-        owed: &mut Owed<R>,
-        ledger: &Mutex<Ledger>,
-        settle: &mut impl FnMut(R, Reply<'_>),
-    ) {
+    fn read<R: Request>(&mut self, line: &str, owed: &mut Owed<R>, settle: &mut impl FnMut(R, Reply<'_>)) {
         let (id, reply) = match parse::reply(line) {
             Line::Reply(id, reply) => (usize::try_from(id).unwrap_or(usize::MAX), reply),
             _ if line.is_empty() => return,
             other => {
                 self.last_log = shorten(line);
                 if matches!(other, Line::WithoutId) {
-                    lock(ledger).note("sent a result without the id of its request", || shorten(line));
+                    lock(&self.state).note("sent a result without the id of its request", || shorten(line));
                 }
                 return;
             }
         };
         if id == 0 || id > self.last_id {
-            return lock(ledger).note("replied to an id that was never sent", || shorten(line));
+            return lock(&self.state).note("replied to an id that was never sent", || shorten(line));
         }
         let fingerprint = fingerprint(&reply);
-        let slot = id % REMEMBERED;
+        let slot = id % ANSWERS_KEPT;
         if let Some(request) = owed.requests.remove(&id) {
             if self.answered.is_empty() {
-                lock(ledger).known_good.get_or_insert_with(|| request.body().to_vec());
+                lock(&self.state).known_good.get_or_insert_with(|| request.body().to_vec());
             }
             if slot >= self.answered.len() {
                 self.answered.resize(slot + 1, Answered::default());
@@ -205,28 +198,29 @@ impl Verifier {
             settle(request, reply);
         } else if let Some(first) = self.answered.get(slot).filter(|first| first.id == id) {
             if first.fingerprint == fingerprint {
-                lock(ledger).note("answered a request twice, the same both times", || shorten(line));
+                lock(&self.state).note("answered a request twice, the same both times", || shorten(line));
             } else {
                 let kind = "answered a request twice, and the second answer differs";
-                lock(ledger).breach(first.op.try_into().ok(), kind, || shorten(line));
+                lock(&self.state).breach(first.op.try_into().ok(), kind, || shorten(line));
             }
-        } else if self.nudge.is_none_or(|nudge| id > nudge) {
-            lock(ledger).note("answered a request twice, too far apart to compare", || shorten(line));
+        } else if self.last_ping_id.is_none_or(|ping| id > ping) {
+            lock(&self.state).note("answered a request twice, too far apart to compare", || shorten(line));
         }
         self.highest_answered = self.highest_answered.max(id);
     }
 }
 
-/// Two refusals are the same answer, whatever their words.
+/// Hashes a reply's kind and result. Messages are left out, so two refusals count as the same answer.
 #[expect(clippy::cast_possible_truncation, reason = "32 bits tell two answers apart, in half the memory")]
 fn fingerprint(reply: &Reply<'_>) -> u32 {
     let text = if let Reply::Result(text) = reply { text } else { "" };
     FxBuildHasher.hash_one((std::mem::discriminant(reply), text)) as u32
 }
 
-enum Nothing {}
+/// The request type for listening when no request is owed.
+enum NoRequest {}
 
-impl Request for Nothing {
+impl Request for NoRequest {
     fn op(&self) -> usize {
         match *self {}
     }

@@ -1,14 +1,14 @@
-//! What all the processes of a session have in common: budgets (7.6), remarks and habits.
+//! What the workers of a session share: budgets (7.6), remarks, and what is known of the verifier.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::terms::{HANGS_IN_ALL, Unasked};
+use crate::types::{MAX_HANGS_IN_RUN, Unasked};
 use crate::{Breach, Remarks};
 
-/// What used up a process.
+/// Why a process was lost. Each kind has its own budget.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Strike {
+pub enum FailureKind {
     Crash,
     /// A hang, or any number of ignored requests that cost one timeout.
     Silence,
@@ -16,53 +16,53 @@ pub enum Strike {
     Unexplained,
 }
 
-impl Strike {
-    /// How many an op may have, and how many a run.
+impl FailureKind {
+    /// How many failures of this kind end the asking: for one op, and for the whole run.
     fn budget(self) -> (u32, u32) {
         match self {
             Self::Crash => (30, 200),
-            Self::Silence => (2, HANGS_IN_ALL),
+            Self::Silence => (2, MAX_HANGS_IN_RUN),
             Self::Unexplained => (3, 3),
         }
     }
 }
 
-/// What is no longer asked.
+/// The ops that are no longer asked, and the reason if the whole run has been given up.
 #[derive(Clone, Default)]
-pub struct Spent {
+pub struct SpentBudgets {
     ops: Vec<usize>,
     all: Option<Unasked>,
 }
 
-impl Spent {
+impl SpentBudgets {
     pub fn reason(&self, op: usize) -> Option<Unasked> {
         if self.ops.contains(&op) { Some(Unasked::OpSpent) } else { self.all }
     }
 }
 
 #[derive(Default)]
-pub struct Ledger {
-    pub spent: Spent,
+pub struct SessionState {
+    pub spent: SpentBudgets,
     /// Whether replies come only at the end of input.
     pub unflushed: bool,
-    /// The body of a request that has been answered. To repeat it shows whether a process still listens.
+    /// The body of an answered request, which is sent again to see whether a process still listens.
     pub known_good: Option<Vec<u8>>,
-    /// How long we have waited for replies in this call of `ask`.
+    /// The workers' total wait for replies since the session last considered adding processes.
     pub waited: Duration,
-    /// Lanes that have a process or may get one.
-    pub lanes: usize,
-    /// Whether a process has failed to start, so that no further lane is tried.
-    pub crowded: bool,
-    strikes: BTreeMap<(Strike, Option<usize>), u32>,
+    /// How many workers have a process or may start one.
+    pub workers: usize,
+    /// Whether a process has failed to start, after which no worker is added.
+    pub start_failed: bool,
+    failures: BTreeMap<(FailureKind, Option<usize>), u32>,
     notes: BTreeMap<&'static str, String>,
     breaches: BTreeMap<(Option<usize>, &'static str), String>,
 }
 
-impl Ledger {
-    /// Counts once against the run, and once against each of `ops`.
-    pub fn strike(&mut self, strike: Strike, ops: impl IntoIterator<Item = usize>) {
-        let (for_op, for_run) = strike.budget();
-        let mut count = |op| *self.strikes.entry((strike, op)).and_modify(|count| *count += 1).or_insert(1);
+impl SessionState {
+    /// Counts one failure against the budget of the run, and of each of `ops`.
+    pub fn count_failure(&mut self, kind: FailureKind, ops: impl IntoIterator<Item = usize>) {
+        let (for_op, for_run) = kind.budget();
+        let mut count = |op| *self.failures.entry((kind, op)).and_modify(|count| *count += 1).or_insert(1);
         self.spent.ops.extend(ops.into_iter().filter(|op| count(Some(*op)) == for_op));
         if count(None) == for_run {
             self.give_up(Unasked::RunSpent);

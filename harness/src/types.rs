@@ -1,4 +1,4 @@
-//! What a caller gives and gets.
+//! The requests, replies and limits that a caller exchanges with the harness.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -9,7 +9,7 @@ use serde::Deserialize;
 pub const MAX_REPLY_BYTES: usize = 16 << 20;
 
 /// Hangs in a whole run, after which nothing more is asked (7.6).
-pub(crate) const HANGS_IN_ALL: u32 = 6;
+pub(crate) const MAX_HANGS_IN_RUN: u32 = 6;
 
 /// How long to wait, and how many processes may run.
 #[derive(Clone, Copy, Debug)]
@@ -25,9 +25,9 @@ pub struct Limits {
 /// What a verifier says of itself (7.1).
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Eq)]
 pub struct Greeting {
-    /// The ops that it answers.
+    /// The ops that the verifier answers.
     pub ops: Vec<String>,
-    /// Whether it takes forged digests.
+    /// Whether the verifier takes forged digests.
     #[serde(default)]
     pub forged: bool,
     /// For an op, the parameter names of the function behind it.
@@ -63,14 +63,14 @@ pub enum Reply<'a> {
     Hang(String),
     /// The process lived on and ignored this request.
     Unanswered(String),
-    /// It was never asked or never settled, for one of a few fixed reasons. Counts as skipped.
+    /// The request was never asked or never settled, for one of a few fixed reasons. Counts as skipped.
     Unasked(String),
 }
 
 /// What a verifier did that belongs to no one request.
 #[derive(Clone, Debug, Default)]
 pub struct Remarks {
-    /// Worth telling, but no fault.
+    /// Oddities to tell the user, which do not affect the verdict.
     pub notes: Vec<String>,
     /// Faults that make the run diverge.
     pub breaches: Vec<Breach>,
