@@ -1,6 +1,7 @@
 //! The JavaScript host, on the machine's Node and on Node 24. `tools/setup` fetches the packages.
 
 mod js_python;
+mod result_limits;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -159,13 +160,20 @@ fn values_cross_exactly_and_within_bounds() {
             ("numbers", r#"[-0.0,0.30000000000000004,"NaN","-Infinity",18446744073709551616]"#),
             ("collections", r#"[[1],{"a":2},[3],{"$bytes":"ff"}]"#),
             ("surrogate", "\"\u{fffd}\""),
-            ("cycle", r#"{"roll":1,"self":"(too deep or too large)"}"#),
-            ("endless", r#""(too deep or too large)""#),
+            ("cycle", r#"{"roll":1,"self":{"$cut":true}}"#),
+            ("endless", r#"{"$cut":true}"#),
             ("refuse", r#"Refusal("bad seed")"#),
             ("reject", r#"Refusal("bad seed")"#),
         ] {
             assert_eq!(host.call(op, json!([])), expected);
         }
+    }
+}
+
+#[test]
+fn a_result_is_cut_just_past_each_limit() {
+    for mut host in start(&fixtures(), "manners.cjs", &[]) {
+        host.assert_keeps_to_the_result_limits();
     }
 }
 

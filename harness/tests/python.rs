@@ -1,6 +1,7 @@
 //! The Python host. Set `VIRTUAL_ENV` to try another interpreter than the one on `PATH`.
 
 mod js_python;
+mod result_limits;
 
 use std::fs;
 use std::path::Path;
@@ -79,13 +80,18 @@ fn values_cross_exactly_and_within_bounds() {
     for (op, expected) in [
         ("numbers", r#"[-0.0,0.30000000000000004,"NaN","-Infinity",18446744073709551616,71.10]"#),
         ("collections", r#"[[1],{"2":null},[0,1],{"$bytes":"ff"},{"roll":7111,"won":true},"?"]"#),
-        ("cycle", r#"{"roll":1,"self":"(too deep or too large)"}"#),
-        ("endless", r#""(too deep or too large)""#),
+        ("cycle", r#"{"roll":1,"self":{"$cut":true}}"#),
+        ("endless", r#"{"$cut":true}"#),
         ("refuse", r#"Refusal("TypeError: bad seed")"#),
         ("leave", r#"Refusal("SystemExit: bad seed")"#),
     ] {
         assert_eq!(host.call(op, json!([])), expected);
     }
+}
+
+#[test]
+fn a_result_is_cut_just_past_each_limit() {
+    start("manners.py", &[]).assert_keeps_to_the_result_limits();
 }
 
 #[test]

@@ -8,8 +8,8 @@ const MAX_CAUSES = 16;
 const MAX_DEPTH = 32;
 /** Roughly the most characters of JSON that one result may take. */
 const MAX_SIZE = 1 << 20;
-/** Stands for a part past the limits, so that the other fields of a result can still be read. */
-const CUT = '"(too deep or too large)"';
+/** Replaces a cycle or a part past the limits, so that the rest of a result can still be read (7.7). */
+const CUT = '{"$cut":true}';
 
 /**
  * @param {any} value
@@ -77,8 +77,14 @@ function container(value, parents, budget) {
   const parts = [];
   for (const item of Symbol.iterator in value ? value : fields(value)) {
     if (--budget.left < 0) return CUT;
-    if (isList) parts.push(nested(item, parents, budget));
-    else parts.push(`${nested(String(item[0]), parents, budget)}:${nested(item[1], parents, budget)}`);
+    if (isList) {
+      parts.push(nested(item, parents, budget));
+      continue;
+    }
+    const key = nested(String(item[0]), parents, budget);
+    // A JSON key must be a string, so an overlong key cuts its whole object.
+    if (key === CUT) return CUT;
+    parts.push(`${key}:${nested(item[1], parents, budget)}`);
   }
   return isList ? `[${parts.join()}]` : `{${parts.join()}}`;
 }
@@ -128,7 +134,9 @@ function messageOf(thrown) {
         if (cause && chain.size < MAX_CAUSES) chain.add(cause);
       }
     }
-    return [...chain].map((error, nth) => describe(error, nth > 0)).join("; caused by ");
+    const texts = [...chain].map((error, nth) => describe(error, nth > 0));
+    // An error must stay text, so it is shortened here before `encode` would replace it with CUT.
+    return texts.join("; caused by ").slice(0, MAX_SIZE);
   } catch {
     return "a value with no text was thrown";
   }

@@ -17,12 +17,13 @@ import java.util.stream.BaseStream;
 /** Turns whatever a function returns into the plain values that JsonWriter takes. */
 final class Results {
     private static final int MAX_DEPTH = 32;
-    private static final int MAX_VALUES = 100_000;
-    /** Stands for a cycle, and for what is too deep or too long. */
-    private static final String CUT = "(cut short)";
+    /** Roughly the most characters of JSON that one result may take. */
+    private static final int MAX_SIZE = 1 << 20;
+    /** Replaces a cycle or a part past the limits, so that the rest of a result can still be read (7.7). */
+    private static final Map<String, Boolean> CUT = Map.of("$cut", true);
 
     private final List<Object> path = new ArrayList<>();
-    private int room = MAX_VALUES;
+    private long room = MAX_SIZE;
 
     private Results() {
     }
@@ -40,12 +41,21 @@ final class Results {
     }
 
     private Object convert(Object value) throws Skip, InvocationTargetException {
-        room--;
-        if (value == null || value instanceof String || value instanceof Boolean || value instanceof byte[]) {
-            return value;
+        if (value instanceof String) {
+            int length = ((String) value).length();
+            return length > MAX_SIZE ? CUT : counted(value, length + "\"\"".length());
+        }
+        if (value instanceof byte[]) {
+            int length = ((byte[]) value).length;
+            return length > MAX_SIZE ? CUT : counted(value, 2 * length + "{\"$bytes\":\"\"}".length());
+        }
+        if (value == null || value instanceof Boolean) {
+            return counted(value, String.valueOf(value).length());
         }
         if (value instanceof Number && Members.isJdk(value.getClass())) {
-            return number((Number) value);
+            Object number = number((Number) value);
+            // A number that is the whole result, the usual case, is not formatted just to be measured.
+            return path.isEmpty() ? number : counted(number, number.toString().length());
         }
         boolean cut = room < 0 || path.size() == MAX_DEPTH;
         for (Object outer : path) {
@@ -60,6 +70,11 @@ final class Results {
         return plain;
     }
 
+    private Object counted(Object value, int jsonLength) {
+        room -= jsonLength;
+        return value;
+    }
+
     private static Object number(Number number) {
         if ((number instanceof Double || number instanceof Float) && !Double.isFinite(number.doubleValue())) {
             return number.toString();
@@ -70,9 +85,9 @@ final class Results {
     private Object compound(Object value) throws Skip, InvocationTargetException {
         Class<?> type = value.getClass();
         if (value instanceof Enum) {
-            return ((Enum<?>) value).name();
+            return convert(((Enum<?>) value).name());
         } else if (value instanceof Map) {
-            return object((Map<?, ?>) value);
+            return map((Map<?, ?>) value);
         } else if (value instanceof Future) {
             return convert(await((Future<?>) value));
         } else if (value instanceof Optional) {
@@ -80,7 +95,7 @@ final class Results {
         } else if (value instanceof ByteBuffer) {
             byte[] bytes = new byte[((ByteBuffer) value).remaining()];
             ((ByteBuffer) value).duplicate().get(bytes);
-            return bytes;
+            return convert(bytes);
         } else if (ValueClass.of(type) != null) {
             return content(value, ValueClass.of(type));
         }
@@ -91,12 +106,12 @@ final class Results {
         if (type.getName().equals("kotlin.Unit")) {
             return null;
         }
-        return Members.isJdk(type) ? value.toString() : object(Properties.read(value));
+        return Members.isJdk(type) ? convert(value.toString()) : properties(value);
     }
 
     private Object content(Object value, ValueClass type) throws Skip, InvocationTargetException {
         if (type.isUnsigned) {
-            return new BigInteger(value.toString());
+            return convert(new BigInteger(value.toString()));
         }
         Object content = type.unbox(value);
         if (type.type.getName().startsWith("kotlin.U") && !(content instanceof byte[])) {
@@ -120,7 +135,7 @@ final class Results {
     private static Iterator<?> iterator(Object value) throws Skip, InvocationTargetException {
         if (value.getClass().isArray()) {
             List<Object> items = new ArrayList<>();
-            for (int i = 0; i < Math.min(Array.getLength(value), MAX_VALUES); i++) {
+            for (int i = 0; i < Math.min(Array.getLength(value), MAX_SIZE); i++) {
                 items.add(Array.get(value, i));
             }
             return items.iterator();
@@ -136,7 +151,7 @@ final class Results {
 
     private Object list(Iterator<?> items) throws Skip, InvocationTargetException {
         List<Object> list = new ArrayList<>();
-        while (room > 0) {
+        while (true) {
             Object item;
             try {
                 if (!items.hasNext()) {
@@ -147,15 +162,32 @@ final class Results {
                 // A lazy result runs the user's code only now.
                 throw new InvocationTargetException(thrown);
             }
+            if (--room < 0) {
+                return CUT;
+            }
             list.add(convert(item));
         }
-        return CUT;
     }
 
-    private Object object(Map<?, ?> members) throws Skip, InvocationTargetException {
-        Map<String, Object> object = new LinkedHashMap<>();
+    private Object map(Map<?, ?> members) throws Skip, InvocationTargetException {
+        Map<Object, Object> object = new LinkedHashMap<>();
         for (Map.Entry<?, ?> member : members.entrySet()) {
-            object.put(String.valueOf(member.getKey()), convert(member.getValue()));
+            Object key = --room < 0 ? CUT : convert(String.valueOf(member.getKey()));
+            // A JSON key must be a string, so a key that is cut takes its whole object with it.
+            if (key == CUT) {
+                return CUT;
+            }
+            object.put(key, convert(member.getValue()));
+        }
+        return object;
+    }
+
+    /** A class has few properties, so all are kept: a number after an endless sequence can still be read. */
+    private Object properties(Object instance) throws Skip, InvocationTargetException {
+        Map<String, Object> object = new LinkedHashMap<>();
+        for (Map.Entry<String, Object> property : Properties.read(instance).entrySet()) {
+            room -= property.getKey().length() + "\"\":".length();
+            object.put(property.getKey(), convert(property.getValue()));
         }
         return object;
     }

@@ -95,6 +95,16 @@ impl Host {
         assert_eq!(self.call(op, json!(["server"])), format!("{HASH:?}"), "{op} of {}", self.1);
     }
 
+    /// The host's `echo` is cut at the shared limits, and an overlong error from `fail` is still text.
+    pub fn assert_keeps_to_the_result_limits(&mut self) {
+        for (nth, (value, expected)) in crate::result_limits::cases().into_iter().enumerate() {
+            let (got, expected) = (self.call("echo", json!([value])), expected.to_string());
+            assert!(got == expected, "case {nth} of {} gave {got:.100}", self.1);
+        }
+        let refusal = self.call("fail", json!(["x".repeat(2 << 20)]));
+        assert!(refusal.starts_with("Refusal") && refusal.contains("xxx"), "{refusal}");
+    }
+
     pub fn ops(&self) -> Vec<String> {
         let mut ops = self.0.greeting().ops.clone();
         ops.sort();

@@ -7,4 +7,6 @@ mod failures;
 mod forging;
 mod host;
 mod names;
+#[path = "../result_limits/mod.rs"]
+mod result_limits;
 mod values;

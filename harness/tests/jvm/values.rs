@@ -1,6 +1,9 @@
 //! Arguments and results keep their exact values, or the request is skipped.
 
+use serde_json::Value;
+
 use crate::host::{Case, case, check};
+use crate::result_limits;
 
 fn echo(name: &'static str, json: &str) -> Case {
     case(name, &format!("[{json}]")).gives(json)
@@ -84,7 +87,16 @@ fn what_a_parameter_cannot_hold_is_skipped() {
 #[test]
 fn cycles_and_endless_results_are_cut_short() {
     check(&[
-        case("types.ring", "[]").gives(r#"{"roll":7,"next":"(cut short)"}"#),
-        case("types.endless", "[]").gives(r#""(cut short)""#),
+        case("types.ring", "[]").gives(r#"{"roll":7,"next":{"$cut":true}}"#),
+        case("types.endless", "[]").gives(r#"{"$cut":true}"#),
     ]);
+}
+
+#[test]
+fn a_result_is_cut_just_past_each_limit() {
+    let cases = result_limits::cases().into_iter();
+    let to_case = |(value, expected): (Value, Value)| {
+        case("types.anything", &format!("[{value}]")).gives(&expected.to_string())
+    };
+    check(&cases.map(to_case).collect::<Vec<_>>());
 }

@@ -17,8 +17,8 @@ MAX_CAUSES = 16
 MAX_DEPTH = 32
 # Roughly the most characters of JSON that one result may take.
 MAX_SIZE = 1 << 20
-# Stands for a part past the limits, so that the other fields of a result can still be read.
-CUT = '"(too deep or too large)"'
+# Replaces a cycle or a part past the limits, so that the rest of a result can still be read (7.7).
+CUT = '{"$cut":true}'
 
 
 def decode(fields: dict[str, Any]) -> Any:
@@ -97,10 +97,11 @@ class Encoder:
                 return CUT
             if is_list:
                 parts.append(self.nested(item, parents))
+            elif (key := self.nested(str(item[0]), parents)) == CUT:
+                # A JSON key must be a string, so an overlong key cuts its whole object.
+                return CUT
             else:
-                parts.append(
-                    f"{self.nested(str(item[0]), parents)}:{self.nested(item[1], parents)}"
-                )
+                parts.append(f"{key}:{self.nested(item[1], parents)}")
         return f"[{','.join(parts)}]" if is_list else f"{{{','.join(parts)}}}"
 
 
@@ -125,4 +126,5 @@ def describe(error: BaseException) -> str:
             if isinstance(cause, BaseException) and cause not in chain and len(chain) < MAX_CAUSES:
                 chain.append(cause)
     texts = ("".join(traceback.format_exception_only(type(link), link)) for link in chain)
-    return "; caused by ".join(text.strip() for text in texts)
+    # An error must stay text, so it is shortened here before `encode` would replace it with CUT.
+    return "; caused by ".join(text.strip() for text in texts)[:MAX_SIZE]
