@@ -5,7 +5,7 @@ const { createRequire } = require("node:module");
 const { Skip } = require("./call.cjs");
 
 /**
- * Takes any use and does nothing, so that a script can wire up a page that is not there.
+ * A stub that accepts any use and does nothing, so that a script can wire up a page that is not there.
  * @type {any}
  */
 const inert = new Proxy(function () {}, {
@@ -23,8 +23,8 @@ const define = (name, value) =>
   void Object.defineProperty(globalThis, name, { value, writable: true, configurable: true });
 
 /**
- * Defines only what the source uses. Code that tests for a global can do without it, and would
- * take it as a sign that a whole browser is there.
+ * Defines only what the source uses. Code that tests for a global can run without one, and would
+ * take the global as a sign that a whole browser is there.
  * @param {string} file
  * @param {string} source
  * @param {boolean} isScript whether it has no other way than `window` to publish a function

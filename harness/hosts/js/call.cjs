@@ -16,7 +16,7 @@ const sharedInstances = new Map();
 /** `new` builds an instance for one call, and `new shared` one that later calls use too. */
 const isConstruction = (/** @type {Step} */ [name]) => name === "new" || name === "new shared";
 
-/** The request could not be put to the function, which is not the function's refusal. */
+/** The function could not be called for this request. Unlike a refusal, this says nothing of the input. */
 class Skip extends Error {}
 
 /** @param {any} value */

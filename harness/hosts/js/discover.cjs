@@ -66,7 +66,7 @@ const discover = (scope) =>
 
 /**
  * Parameter names, read from the source. A destructured object is one entry: "{a,b}".
- * A class has those of its constructor.
+ * A class gives its constructor's parameters.
  * @param {Function} [fn]
  * @returns {string[] | undefined}
  */

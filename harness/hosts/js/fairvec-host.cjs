@@ -1,7 +1,7 @@
 // The JavaScript host: `node fairvec-host.cjs FILE [NAME]...` serves FILE's functions by protocol 1.
 "use strict";
 
-// A script's own top-level `process` or `performance` would hide the globals, so none is used.
+// A script's own top-level `process` or `performance` would hide the globals, so both are imported.
 const { performance } = require("node:perf_hooks");
 const process = require("node:process");
 const { setImmediate: turnEventLoop } = require("node:timers/promises");
@@ -32,7 +32,7 @@ const exit = process.exit.bind(process);
 const [file, ...wanted] = process.argv.splice(2);
 
 let unsent = "";
-/** What to say if the process ends now, which is never our doing while this is set. */
+/** The message to print if the user's code ends the process. It is unset before the host's own exit. */
 let earlyEnd =
   `${file} ended the process while it loaded: put its command line under ` +
   "`if (require.main === module)` or `if (import.meta.main)`, or test it as a command";
@@ -101,7 +101,7 @@ async function serve(scope, targets) {
       }
     }
     flush();
-    // Callbacks that the calls left behind, such as those of their logging, would pile up.
+    // Run the callbacks that the calls left behind, as logging does, so that they do not pile up.
     await turnEventLoop();
   }
 }
@@ -113,7 +113,7 @@ async function main() {
     process.stderr.write(`\n${earlyEnd}\n`);
     process.exitCode = code || 1;
   });
-  // A stray rejection, as from a demo that runs at load, is no fault of the request then in hand.
+  // A stray rejection, as from a demo that runs at load, is no fault of the current request.
   process.on("unhandledRejection", (thrown) => process.stderr.write(`${messageOf(thrown)}\n`));
   try {
     const scope = await load(file);

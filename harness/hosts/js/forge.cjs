@@ -11,7 +11,7 @@ const { withScripts } = require("./inspect.cjs");
 /** @typedef {{real: string, digest: string}} Forgery */
 /** @typedef {import("./load.cjs").Scope} Scope */
 
-/** How often a forgery that does not take may start a search for libraries. */
+/** The most times that libraries are searched for after a forged digest went unused. */
 const MAX_SEARCHES = 4;
 
 /** @type {Forgery[] | undefined} */
@@ -76,7 +76,7 @@ function hookNode() {
   syncBuiltinESMExports();
 }
 
-/** Hooks `value` if it is part of a known library. Each builds its HMAC on the hash hooked here. */
+/** Hooks `value` if it is part of a known library. Each library's HMAC uses the hash hooked here. */
 function hookLibrary(/** @type {any} */ value) {
   // @noble/hashes
   if (typeof value === "function" && value.blockLen && [32, 64].includes(value.outputLen)) {
@@ -113,7 +113,7 @@ async function searchLibraries(/** @type {Scope} */ scope) {
     try {
       [value, value?.sha256, value?.sha512].forEach(hookLibrary);
     } catch {
-      // It only looked like a library. The harness's probe finds out that forging does not take.
+      // The value only looked like a library. If forging then fails, fairvec's probe reports that.
     }
   }
   return hooked.size > before;

@@ -1,4 +1,4 @@
-// Module hooks. They serve both in this thread (`registerHooks`) and in Node 20's loader thread.
+// Module hooks. They run either in this thread (`registerHooks`) or in Node 20's loader thread.
 "use strict";
 
 const { readFileSync, statSync } = require("node:fs");
@@ -7,7 +7,7 @@ const Module = require("node:module");
 const { allowedNodeEnvironmentFlags, version } = require("node:process");
 const { compileFunction } = require("node:vm");
 
-/** Added to the user's source, this hands the host a way into its top-level scope. */
+/** Appended to the user's source, so that the host can evaluate code in the file's top-level scope. */
 const PEEK = "\n;globalThis.__fairvecPeek((__code, __value) => eval(__code));\n";
 const TYPESCRIPT = /\.[cm]?tsx?$/;
 

@@ -28,7 +28,7 @@ function origin(url, source) {
   return `${fileURLToPath(url)}#${createHash("sha256").update(source).digest("hex").slice(0, 16)}`;
 }
 
-/** Starts counting calls. The function that it gives stops that, and lists the origins of those that ran. */
+/** Starts counting calls. Returns a function that stops, and lists the origins of the functions that ran. */
 function watchCalls() {
   const { session, ask } = connect();
   ask("Profiler.enable");

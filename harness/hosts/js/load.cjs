@@ -17,7 +17,7 @@ const hooks = require("./hooks.cjs");
  */
 
 const IDENTIFIER = /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u;
-/** The name is only looked ahead at: after a comment that ends in "function", it is the next keyword. */
+/** The name is not consumed: after a comment that ends in "function", it may start a real declaration. */
 const DECLARATION =
   /\b(?:function[\s*]+|(?:class|const|let|var|namespace)\s+)(?=([\p{ID_Continue}$]+)(?![\p{ID_Continue}$]|\s*=\s*(?:require|await import)\(["'][^.]))/gu;
 const NEEDS_MODULE = /\b(?:require\s*[(.]|import\s*\(|module\.exports|exports[.[]|typeof exports|__dirname|__filename)/;
@@ -90,7 +90,7 @@ function nearest(name, path) {
 async function runWithTsx(file, source) {
   const near = Module.createRequire(file);
   provideGlobals(file, source, false);
-  // tsx would look for this from the working directory.
+  // By itself, tsx would look for tsconfig.json from the working directory, not from the file.
   const config = nearest("tsconfig.json", file);
   if (config) process.env.TSX_TSCONFIG_PATH ??= config;
   const manifest = nearest("package.json", file);
@@ -156,7 +156,7 @@ async function load(/** @type {string} */ path) {
   /** @type {Scope["set"]} */
   function assign(name, value) {
     if (member(exported, name) !== undefined && Reflect.set(exported, name, value)) return true;
-    // Reading it first throws where it is undeclared, where assigning would make a global.
+    // Read the name first, which throws if it is undeclared. Assigning alone would make a global.
     if (IDENTIFIER.test(name)) peek(`${name}, ${name} = __value`, value);
     return IDENTIFIER.test(name);
   }

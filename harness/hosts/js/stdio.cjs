@@ -30,7 +30,7 @@ function divert(fd, path, flags) {
 const input = divert(0, "/dev/null", "r");
 const output = divert(1, "/dev/fd/2", "a");
 
-// It never ends, since a command line that waits for that would then run and exit.
+// This stdin never ends, since a script that waits for the end of input would then run and exit.
 const silent = Object.assign(new Readable({ read() {} }), { fd: 0 });
 Object.defineProperties(process, {
   stdin: { get: () => silent },

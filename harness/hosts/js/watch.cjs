@@ -9,7 +9,7 @@ const { watchCalls } = require("./inspect.cjs");
 
 /** @typedef {{algorithm: string, key: string | null, message: string, digest: string}} Hash */
 
-/** A stream of bytes may hash without end. */
+/** A limit is needed because a generator of bytes may hash without end. */
 const MAX_HASHES = 64;
 
 /** The hashes of the request in hand, if it asks for them. @type {Hash[] | undefined} */

@@ -15,7 +15,7 @@ final class Catalog {
     private static final int MAX_CLASSES = 2000;
     private static final int MAX_FILES = 100_000;
     private static final int MAX_DEPTH = 16;
-    /** A jar with more classes than this is taken for a library, unless it is the first with any. */
+    /** A jar with more classes than this is taken for a library, unless no earlier entry has classes. */
     private static final int SMALL_JAR = 100;
     /** Packages that fat jars often hold. */
     private static final Pattern LIBRARY = Pattern.compile("(kotlinx?|scala|javax?|jakarta|okhttp3|okio"

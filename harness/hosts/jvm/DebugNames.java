@@ -19,7 +19,7 @@ import java.util.TreeMap;
  */
 final class DebugNames {
     private static final int UTF8 = 1;
-    /** The size in bytes of each other kind of constant, by its tag. One of 8 bytes takes two places. */
+    /** The size in bytes of each other kind of constant, by its tag. An 8-byte constant takes two slots. */
     private static final int[] CONSTANT_SIZES =
         {0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
 

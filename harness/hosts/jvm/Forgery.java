@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A JCA provider, placed first, whose SHA-256 and SHA-512 are the default ones but for forged digests.
+ * A JCA provider, placed first, that wraps the default SHA-256 and SHA-512 to swap in forged digests.
  *
  * <p>That forges HMACs too: the JDK's Mac takes its hash from the first provider, and an HMAC is the output
  * of its outer hash. A Mac of our own would add nothing, and Oracle's JDK would want it signed.
@@ -33,7 +33,7 @@ final class Forgery extends Provider {
             String bits = algorithm.substring("SHA-".length());
             String oid = "2.16.840.1.101.3.4.2." + (bits.equals("256") ? 1 : 3);
             List<String> aliases = new ArrayList<>(List.of(oid, "OID." + oid));
-            // Older JDKs do not know the name without its hyphen, and then neither must we.
+            // Older JDKs do not know the name without its hyphen, so offer the alias only if the JDK does.
             if (real.getService("MessageDigest", "SHA" + bits) != null) {
                 aliases.add("SHA" + bits);
             }
@@ -50,7 +50,7 @@ final class Forgery extends Provider {
         Security.insertProviderAt(new Forgery(), 1);
     }
 
-    /** Takes up a request's "forged" list, or none for null. */
+    /** Puts a request's "forged" list in force. Null turns forging off. */
     static void use(List<?> forged) {
         if (forged == null) {
             swaps = null;
@@ -73,7 +73,7 @@ final class Forgery extends Provider {
         }
     }
 
-    /** The JDK's Mac passes over a hash that is not Cloneable, and Java 11 never takes a bare SPI for one. */
+    /** The JDK's Mac skips a hash that is not Cloneable, and Java 11 never sees a bare SPI as Cloneable. */
     private static final class Digest extends MessageDigest implements Cloneable {
         private MessageDigest real;
         /** What has gone in since the last digest, while a request is watched. */

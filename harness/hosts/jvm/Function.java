@@ -54,7 +54,7 @@ final class Function {
         return body instanceof Method && !Modifier.isStatic(body.getModifiers());
     }
 
-    /** Whether so many arguments, in order, leave only parameters with defaults. */
+    /** Whether a call with this many positional arguments omits only parameters that have defaults. */
     boolean takes(int count) {
         for (int i = count; i < parameters.size(); i++) {
             if (!parameters.get(i).optional) {
@@ -64,7 +64,7 @@ final class Function {
         return count <= parameters.size();
     }
 
-    /** Converts the arguments, of which there must be a number that it takes. */
+    /** Converts the arguments. The caller must have checked their count with takes(). */
     Object[] bind(List<?> arguments) throws Skip, InvocationTargetException {
         Object[] bound = new Object[parameters.size()];
         for (int i = 0; i < bound.length; i++) {
@@ -140,7 +140,7 @@ final class Function {
 
     /** A parameter, with what Kotlin adds to its JVM type. */
     static final class Parameter {
-        /** Null where the class file does not have it. */
+        /** Null where the class file does not record the name. */
         final String name;
         final Type type;
         final boolean optional;

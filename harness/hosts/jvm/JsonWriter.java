@@ -6,7 +6,7 @@ import java.util.Map;
 
 /** Builds a line of JSON in pure ASCII, so that no charset can damage it. */
 final class JsonWriter {
-    /** Past so many zeros, a BigDecimal keeps its exponent. */
+    /** A BigDecimal with a larger scale is written with an exponent, to avoid a long run of zeros. */
     private static final int MAX_SCALE = 1000;
 
     private final StringBuilder out = new StringBuilder(64);

@@ -41,7 +41,7 @@ final class KotlinMetadata {
                 try {
                     read(annotation, type.getClassLoader());
                 } catch (ReflectiveOperationException | RuntimeException unreadable) {
-                    // Going on without it could turn an unsigned result negative.
+                    // Going on without the metadata could turn an unsigned result negative.
                     throw new LinkageError("cannot read the Kotlin metadata of " + type, unreadable);
                 }
             }
@@ -145,7 +145,7 @@ final class KotlinMetadata {
         final List<Parameter> parameters = new ArrayList<>();
         String name;
         String jvmName;
-        /** Null where it follows from the parameters' types. */
+        /** Null where the descriptor follows from the parameters' types. */
         String descriptor;
         Parameter receiver;
         String result;

@@ -33,7 +33,7 @@ final class Names {
         return names.targets;
     }
 
-    /** Adds the method, or else the methods of the class that the name is or is in. False with no class. */
+    /** Adds the named method, or else all methods of the named or enclosing class. False if none is found. */
     private boolean add(String name) throws IOException, ClassNotFoundException {
         int dot = name.lastIndexOf('.');
         String prefix = name.substring(0, Math.max(dot, 0));
@@ -84,14 +84,14 @@ final class Names {
             throws IOException, ClassNotFoundException {
         Target found = null;
         for (String name : Catalog.inPackage(inPackage)) {
-            // A neighbour that cannot be loaded is none of our business.
+            // Load only likely classes, so that an unrelated class that cannot be loaded does no harm.
             Class<?> type = mentions(name, METADATA) && mentions(name, function) ? load(name) : null;
             if (type == null || !new KotlinMetadata(type).isFile) {
                 continue;
             }
             Target target = Target.find(type, function);
             if (target != null && found != null) {
-                // Two files have it, so the user must say which.
+                // Two files define the function, so the user must say which.
                 return null;
             }
             found = target == null ? found : target;

@@ -99,7 +99,7 @@ final class Properties {
             try {
                 values.put(getter.getKey(), getter.getValue().call(instance, new Object[0]));
             } catch (InvocationTargetException thrown) {
-                // Nobody may want this property, so its failure is not the function's.
+                // The call succeeded, so a getter that throws is no refusal: the field is only absent.
                 values.remove(getter.getKey());
             }
         }
@@ -115,7 +115,7 @@ final class Properties {
         }
     }
 
-    /** Moves members out of the map into arguments for the constructor. Null if it needs another. */
+    /** Moves members out of the map into constructor arguments. Null if a required member is missing. */
     private static List<Object> take(Function constructor, Map<?, ?> members) {
         List<Object> arguments = new ArrayList<>();
         for (Function.Parameter parameter : constructor.parameters) {

@@ -1,6 +1,6 @@
 package fairvec.host;
 
-/** The request cannot be put to the function. The reason never quotes a value, so that equal ones add up. */
+/** The function cannot be called. The reason quotes no value, so that reports can group equal reasons. */
 final class Skip extends Exception {
     private static final long serialVersionUID = 1;
 

@@ -110,7 +110,7 @@ final class Target {
         try {
             return function.needsInstance() ? shared(List.of()) : null;
         } catch (InvocationTargetException thrown) {
-            // It has seen no input, so this is no refusal.
+            // The constructor was given no input, so its failure is no refusal.
             Failures.rethrowCrash(thrown);
             throw new Skip(owner.getSimpleName() + "() failed: " + Failures.explain(thrown.getCause()));
         }

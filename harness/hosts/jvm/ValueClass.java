@@ -56,12 +56,12 @@ final class ValueClass {
         return unbox.getReturnType();
     }
 
-    /** The value class that the content is in its turn, or null. */
+    /** The content's own value class, or null if the content is not a value class. */
     ValueClass inner() {
         return named(Members.of(type).kotlin.content);
     }
 
-    /** An instance of the class, from one or from its content. */
+    /** Boxes bare content as an instance of the class. An instance is returned as it is. */
     Object box(Object value) throws InvocationTargetException {
         return value == null || type.isInstance(value) ? value : Function.invoke(box, null, value);
     }

@@ -12,12 +12,12 @@ import java.util.TreeSet;
 
 /** Shows what a call does: its hashes, and the methods that are running when it hashes. */
 final class Watch {
-    /** A stream of bytes may hash without end. */
+    /** A limit is needed because a generator of bytes may hash without end. */
     private static final int MAX_HASHES = 64;
     private static final int INNER_PAD = 0x36;
     private static final int OUTER_PAD = 0x5c;
 
-    /** The watch of the request in hand, or null. The user's code may hash on any thread. */
+    /** The watch of the current request, or null. The user's code may hash on any thread. */
     static volatile Watch current;
 
     private final List<Map<String, String>> hashes = new ArrayList<>();
@@ -92,7 +92,7 @@ final class Watch {
     }
 
     private static String hex(byte[] bytes) {
-        // The bit on top keeps the leading zeros.
+        // An extra high bit, removed again by substring, keeps the leading zeros.
         return new BigInteger(1, bytes).setBit(Byte.SIZE * bytes.length).toString(16).substring(1);
     }
 }

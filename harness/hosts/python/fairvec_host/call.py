@@ -21,7 +21,7 @@ shared_instances: dict[tuple[type, str], Any] = {}
 
 
 class Skip(Exception):
-    """The request could not be put to the function, which is not the function's refusal."""
+    """The function could not be called. Unlike a refusal, this says nothing of the input."""
 
 
 @lru_cache(maxsize=None)
@@ -46,9 +46,9 @@ def signature_of(function: Callable[..., Any]) -> Signature | None:
 
 
 class Caller:
-    """Puts arguments to functions of one signature.
+    """Calls functions that have one signature.
 
-    They are checked against it first, since a TypeError from the call would pass for a refusal.
+    Arguments are checked first, since a TypeError from a mismatch would look like a refusal.
     """
 
     def __init__(self, name: str, signature: Signature | None) -> None:

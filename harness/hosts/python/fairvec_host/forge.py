@@ -64,7 +64,7 @@ def install() -> None:
     """Replace the functions that user code may import by name."""
     real_hmac, real_digest = hmac.HMAC, hmac.digest
 
-    # These two hand over the real constructor, since hmac takes its fast path only for that.
+    # `new` and `digest` pass on hashlib's real constructor, which hmac's fast path requires.
     @wraps(hmac.new)
     def new(key: Any, msg: Any = None, digestmod: Any = "") -> Any:
         made = real_hmac(key, msg, digestmod.real if type(digestmod) is Constructor else digestmod)

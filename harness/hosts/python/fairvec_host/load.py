@@ -35,7 +35,7 @@ def load(path: str) -> ModuleType:
     file = Path(path).resolve()
     package = package_of(file)
     sys.path[0] = str(file.parents[len(package)])
-    # Last, so that a package's own `types.py` or `random.py` does not hide the standard one.
+    # These paths go last, so that a user's `types.py` or `random.py` hides no standard module.
     sys.path += [str(file.parent), os.getcwd()]
     name = ".".join([*package, file.stem.replace(".", "_")])
     if package:
@@ -70,7 +70,7 @@ def discover(module: ModuleType) -> list[str]:
     found = []
     queue: list[tuple[list[str], object]] = [([key], item) for key, item in vars(module).items()]
     for path, value in queue:
-        # A lazy proxy, such as a web framework's settings, may raise at any look.
+        # A lazy proxy, such as a web framework's settings, may raise on any attribute access.
         with suppress(Exception):
             if isinstance(value, (staticmethod, classmethod)):
                 value = value.__func__

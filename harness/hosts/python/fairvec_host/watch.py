@@ -10,10 +10,10 @@ from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any, Callable
 
-# A stream of bytes may hash without end.
+# A limit is needed because a generator of bytes may hash without end.
 MAX_HASHES = 64
 
-# The hashes of the request in hand, if it asks for them.
+# The hashes of the current request, or None if the request does not ask for hashes.
 hashes: list[dict[str, str | None]] | None = None
 
 
@@ -83,7 +83,7 @@ def real_path(file: str) -> str:
 
 
 def place_of(code: CodeType) -> str:
-    """Name a function's code, the same in every process."""
+    """Give a function's code a name that is equal in every process."""
     return f"{real_path(code.co_filename)}#{code.co_name}:{code.co_firstlineno}"
 
 
