@@ -7,9 +7,9 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 use sha2::{Digest, Sha256};
 
 /// A named stream of random choices.
-pub struct Dice(ChaCha8Rng);
+pub struct SeededRng(ChaCha8Rng);
 
-impl Dice {
+impl SeededRng {
     /// The stream of this name. Each family of vectors has its own, so that a new one moves no other.
     pub fn new(name: &[&str]) -> Self {
         Self(ChaCha8Rng::from_seed(Sha256::digest(name.join("\0")).into()))

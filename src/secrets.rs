@@ -9,8 +9,8 @@ use std::sync::{LazyLock, PoisonError, RwLock};
 use fairvec_harness::{Remarks, Reply};
 use regex::{Captures, Regex};
 
-use crate::output::shell_line;
-use crate::reference::Answer;
+use crate::text::shell_line;
+use crate::value::Value;
 
 const MASK: &str = "***";
 /// A shorter secret is masked in its command only, since in other text it would match by chance.
@@ -257,10 +257,10 @@ pub fn hide(text: &str) -> String {
 }
 
 /// Whether a wrong answer is a message that holds a secret. Digits and hex are results, whatever they spell.
-pub fn is_echoed_in(answer: &Answer) -> bool {
+pub fn is_echoed_in(answer: &Value) -> bool {
     match answer {
-        Answer::Text(text) => text.contains(|c: char| !c.is_ascii_hexdigit()) && hide(text) != *text,
-        Answer::List(items) => items.iter().any(is_echoed_in),
+        Value::Text(text) => text.contains(|c: char| !c.is_ascii_hexdigit()) && hide(text) != *text,
+        Value::List(items) => items.iter().any(is_echoed_in),
         _ => false,
     }
 }

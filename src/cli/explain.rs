@@ -6,15 +6,16 @@ use std::path::PathBuf;
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::{Exit, Schemes, Vectors, say};
-use crate::document::suggest;
-use crate::explain::Trace;
+use super::{Exit, say};
+use crate::config::Vectors;
+use crate::engine::Trace;
 use crate::faults;
-use crate::output::{shortened, visible};
-use crate::reference::{Forgery, Input};
-use crate::scheme::Op;
-use crate::vectors::{StoredFile, Vector};
-use crate::verifier::Check;
+use crate::rule::Forgery;
+use crate::scheme::{Library, Op, Pins};
+use crate::suite::StoredFile;
+use crate::text::{counted, shortened, visible};
+use crate::value::Value;
+use crate::vector::Vector;
 
 /// The width of each side, where two are shown.
 const COLUMN: usize = 44;
@@ -34,8 +35,6 @@ pub struct Args {
     #[arg(long = "fault", value_name = "NAME")]
     faults: Vec<String>,
     #[command(flatten)]
-    schemes: Schemes,
-    #[command(flatten)]
     vectors: Vectors,
     /// Looks for the id in a file or folder that `generate` wrote
     #[arg(long = "vectors", value_name = "PATH")]
@@ -45,7 +44,7 @@ pub struct Args {
     set: Vec<String>,
 }
 
-fn typed_inputs(op: &Op, words: &[String]) -> Result<Vec<Input>> {
+fn typed_inputs(op: &Op, words: &[String]) -> Result<Vec<Value>> {
     let params = &op.rule.params;
     let named = |word: &'_ String| {
         word.split_once('=').and_then(|(name, value)| {
@@ -56,12 +55,12 @@ fn typed_inputs(op: &Op, words: &[String]) -> Result<Vec<Input>> {
         Some(pairs) => pairs,
         None => params.iter().zip(words.iter().cloned()).collect(),
     };
-    let names = params.iter().map(|param| param.name.as_str()).collect::<Vec<_>>().join(", ");
     ensure!(
         words.len() == params.len(),
-        "{} takes {}: {names}",
+        "{} takes {}: {}",
         op.name,
-        crate::output::counted(params.len(), "input")
+        counted(params.len(), "input"),
+        op.rule.input_names()
     );
     let parsed = pairs.into_iter().map(|(param, text)| {
         Ok((
@@ -72,12 +71,7 @@ fn typed_inputs(op: &Op, words: &[String]) -> Result<Vec<Input>> {
     op.rule.arrange(parsed.collect::<Result<_>>()?).map_err(|why| anyhow!(why))
 }
 
-fn vector_by_id(
-    args: &Args,
-    op: &Op,
-    stored: Option<Vec<StoredFile>>,
-    library: &crate::scheme::Library,
-) -> Result<Vector> {
+fn vector_by_id(args: &Args, op: &Op, stored: Option<Vec<StoredFile>>, library: &Library) -> Result<Vector> {
     let is_it = |vector: &Vector| vector.id(op) == args.what;
     let found = match stored {
         Some(files) => {
@@ -88,10 +82,7 @@ fn vector_by_id(
                 .collect::<Result<Vec<_>>>()?;
             files.into_iter().flatten().find(|vector| vector.as_ref().map_or(true, is_it)).transpose()?
         }
-        None => {
-            let recipe = args.vectors.recipe(library)?;
-            recipe.edges(op).into_iter().chain(recipe.ordinary(op)).find(is_it)
-        }
+        None => args.vectors.recipe(library)?.vectors(op).find(is_it),
     };
     found.with_context(|| {
         format!(
@@ -102,39 +93,29 @@ fn vector_by_id(
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let mut library = args.schemes.library()?;
+    let mut library = args.vectors.own.library()?;
     let stored = args.stored.as_deref().map(|path| super::stored_files(path, &mut library)).transpose()?;
     let id_of = Vector::op_of(&args.what);
-    let (op, check) =
-        (library.need(id_of.unwrap_or(&args.what))?, Check { set: args.set.clone(), ..Check::default() });
-    check.require_pins_used([op])?;
-    let op = op.pinned(&check.pins()?)?;
+    let (op, pins) = (library.need(id_of.unwrap_or(&args.what))?, Pins::parse(&args.set)?);
+    pins.require_used([op])?;
+    let op = pins.apply(op)?;
     let (inputs, forged): (_, Vec<Forgery>) = match id_of {
         Some(_) if !args.inputs.is_empty() => bail!("an id stands for its inputs, so give no others"),
         Some(_) => vector_by_id(args, &op, stored, &library).map(|vector| (vector.input, vector.forged))?,
         None => (typed_inputs(&op, &args.inputs)?, Vec::new()),
     };
-    let known = if args.faults.is_empty() { Vec::new() } else { faults::with_rivals(&op, &library) };
-    if let Some(unknown) = args.faults.iter().find(|name| known.iter().all(|fault| fault.name != **name)) {
-        bail!(
-            "{} has no fault {unknown:?}; {}",
-            op.name,
-            suggest(unknown, known.iter().map(|fault| &fault.name))
-        );
-    }
-    let played: Vec<_> = known.iter().filter(|fault| args.faults.contains(&fault.name)).collect();
+    let played = faults::named(&[&op], &library, &args.faults)?.concat();
 
     let mut out = format!("{}\n", op.name);
     for (param, input) in op.rule.params.iter().zip(&inputs) {
-        writeln!(out, "  {:20} {}", param.name, visible(&shortened(&serde_json::to_string(input)?, 300)))?;
+        writeln!(out, "  {:20} {}", param.name, visible(&shortened(&input.json(), 300)))?;
     }
     writeln!(out)?;
     let right = Trace::of(&op.rule, &inputs, &forged).lines();
     if played.is_empty() {
         right.iter().try_for_each(|(label, text)| writeln!(out, "  {label:20} {text}"))?;
     } else {
-        let faulty = played.iter().fold(op.rule.clone(), |rule, fault| fault.apply(&rule));
-        side_by_side(&mut out, &right, &Trace::of(&faulty, &inputs, &forged).lines())?;
+        side_by_side(&mut out, &right, &faults::combined(&op.rule, &played).trace(&inputs, &forged).lines())?;
         played.iter().try_for_each(|fault| {
             writeln!(out, "\n{}: {} (clause {}) {}", fault.name, fault.says, fault.clause, fault.fix)
         })?;

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{Exit, Schemes, Vectors, overwrite, progress_bar, say};
-use crate::output::counted;
-use crate::vectors::{write_dir, written_files};
+use super::{Exit, overwrite, progress_bar, say};
+use crate::config::Vectors;
+use crate::suite::{write_dir, written_files};
+use crate::text::counted;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  fairvec generate --op 'dice-sha512/*' --random 100000 --out vectors")]
@@ -15,8 +16,6 @@ pub struct Args {
     #[arg(long = "op", value_name = "GLOB")]
     ops: Vec<String>,
     #[command(flatten)]
-    schemes: Schemes,
-    #[command(flatten)]
     vectors: Vectors,
     /// The folder to write to, with a file for each op
     #[arg(long, value_name = "DIR")]
@@ -24,10 +23,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let library = args.schemes.library()?;
+    let library = args.vectors.own.library()?;
     let (ops, recipe) = (library.select(&args.ops)?, args.vectors.recipe(&library)?);
-    let read = [&args.schemes.files[..], &args.vectors.finds].concat();
-    overwrite::spare_inputs(&written_files(&ops, &args.out), &read)?;
+    overwrite::spare_inputs(&written_files(&ops, &args.out), &args.vectors.files())?;
     fairvec_harness::catch_interrupts();
     let bar = progress_bar(recipe.random.saturating_mul(ops.len() as u64));
     let written = write_dir(&ops, &recipe, &args.out, &|count| bar.inc(count));

@@ -6,11 +6,13 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::{Exit, Schemes, say};
-use crate::faults::{self, Fault, Gauge};
-use crate::output::{counted, visible};
+use super::{Exit, say};
+use crate::config::Schemes;
+use crate::faults::{self, Fault};
 use crate::scheme::Op;
-use crate::vectors::{Reach, family};
+use crate::suite::RarityEstimator;
+use crate::text::{counted, visible};
+use crate::vector::{Reach, family};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  fairvec list\n  fairvec list faults --op dice-sha512/roll")]
@@ -46,12 +48,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         }
         Some(Topic::Ops) | None => {
             for op in &ops {
-                writeln!(
-                    out,
-                    "{:28} {}",
-                    op.name,
-                    op.rule.params.iter().map(|param| param.name.as_str()).collect::<Vec<_>>().join(", ")
-                )?;
+                writeln!(out, "{:28} {}", op.name, op.rule.input_names())?;
             }
         }
     }
@@ -74,10 +71,10 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 fn list_faults(ops: &[&Op], out: &mut String) -> std::fmt::Result {
     let measure = |op: &&Op| -> Vec<(Fault, String, Reach)> {
-        let gauge = Gauge::new(op);
+        let estimator = RarityEstimator::new(op);
         faults::of(op)
             .into_par_iter()
-            .filter_map(|fault| gauge.reach(&fault).map(|reach| (fault, op.name.clone(), reach)))
+            .filter_map(|fault| estimator.reach(&fault).map(|reach| (fault, op.name.clone(), reach)))
             .collect()
     };
     let mut all: IndexMap<String, (Fault, IndexMap<String, Vec<String>>)> = IndexMap::new();

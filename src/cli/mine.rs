@@ -7,12 +7,13 @@ use anyhow::Result;
 use fairvec_harness::interrupted;
 use indicatif::HumanDuration;
 
-use super::{Exit, Schemes, progress_bar, say};
+use super::{Exit, progress_bar, say};
+use crate::config::Schemes;
 use crate::edges;
-use crate::mine::{self, Effort, Find, Finds, Journal, Pass, SPACE, Target};
-use crate::output::counted;
-use crate::vectors::Reach;
-use crate::verifier::Check;
+use crate::mining::{self, Effort, Find, Finds, Goal, Journal, Pass, SPACE};
+use crate::scheme::Pins;
+use crate::text::counted;
+use crate::vector::Reach;
 
 /// How far a pass has got is noted this often.
 const CHECKPOINT: Duration = Duration::from_secs(5);
@@ -34,7 +35,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", default_value = "fairvec-finds.jsonl")]
     out: PathBuf,
     /// The rarest edges to search for, as a share of rounds
-    #[arg(long, value_name = "SHARE", default_value = mine::TABLE_REACH)]
+    #[arg(long, value_name = "SHARE", default_value = mining::TABLE_REACH)]
     reach: Reach,
     /// Search part I of N; join the files of the parts with `cat`
     #[arg(long, value_name = "I/N", default_value = "1/1", value_parser = shard)]
@@ -55,15 +56,15 @@ fn time(seconds: f64) -> HumanDuration {
     HumanDuration(Duration::try_from_secs_f64(seconds.ceil()).unwrap_or(Duration::MAX))
 }
 
-fn name(target: &Target<'_>) -> String {
-    format!("{}: {}", target.op.name, target.edge.note)
+fn name(target: &Goal<'_>) -> String {
+    format!("{}: {}", target.op.name, target.edge.note())
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
     let library = args.schemes.library()?;
-    let (ops, check) = (library.select(&args.ops)?, Check { set: args.set.clone(), ..Check::default() });
-    check.require_pins_used(ops.iter().copied())?;
-    let ops = ops.iter().map(|op| op.pinned(&check.pins()?)).collect::<Result<Vec<_>>>()?;
+    let (ops, pins) = (library.select(&args.ops)?, Pins::parse(&args.set)?);
+    pins.require_used(ops.iter().copied())?;
+    let ops = ops.iter().map(|op| pins.apply(op)).collect::<Result<Vec<_>>>()?;
     let earlier = if args.out.exists() {
         Finds::read(std::slice::from_ref(&args.out), &library)?
     } else {
@@ -71,7 +72,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     };
     let mut passes = Pass::group(ops.iter().flat_map(|op| {
         let found: Vec<_> = Finds::built_in().of(op).chain(earlier.of(op)).collect();
-        mine::targets(op, &edges::plans(op), &found, Effort::down_to(args.reach.weight()))
+        mining::goals(op, None, &edges::targets(op), &found, Effort::down_to(args.reach.weight()))
     }));
     say(&match passes.is_empty() {
         true => {
@@ -82,7 +83,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let rates: Vec<f64> = passes.iter().map(Pass::rate).collect();
     for (pass, rate) in passes.iter().zip(&rates) {
         say(&format!("One pass, at {:.1} million candidates a second, should find:\n", rate / 1e6));
-        for target in &pass.targets {
+        for target in &pass.goals {
             say(&format!("  in {:>11}  {}\n", time(1.0 / target.chance / rate).to_string(), name(target)));
         }
     }
@@ -115,8 +116,8 @@ fn search(
     let key = format!("{} {part}/{parts}", pass.name());
     pass.searched = earlier.searched(&key);
     let (bar, mut noted, mut count) = (progress_bar(0), Instant::now(), 0);
-    while let Some(rarest) = pass.targets.iter().map(|target| target.chance).reduce(f64::min) {
-        let left = counted(pass.targets.len(), "target");
+    while let Some(rarest) = pass.goals.iter().map(|target| target.chance).reduce(f64::min) {
+        let left = counted(pass.goals.len(), "target");
         bar.set_message(format!("tried; {left} left, the rarest due in {}", time(1.0 / rarest / rate)));
         for (target, input) in pass.advance(SPACE / parts * (part - 1)) {
             journal.found(Find::new(target.op, &target.edge, input))?;

@@ -13,7 +13,7 @@ mod run;
 mod serve;
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::OnceLock;
 
@@ -21,10 +21,9 @@ use anyhow::{Context, Result, bail};
 use clap::{CommandFactory, Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::mine::Finds;
-use crate::output::visible_lines;
 use crate::scheme::Library;
-use crate::vectors::{DEFAULT_RANDOM, DEFAULT_SEED, Recipe, StoredFile};
+use crate::suite::StoredFile;
+use crate::text::visible_lines;
 
 /// Checks a provably fair casino verifier on the edges that random testing never reaches, and names its bugs.
 #[derive(Parser)]
@@ -71,44 +70,6 @@ enum Exit {
     Usage = 2,
     Untested = 3,
     Interrupted = 130,
-}
-
-#[derive(clap::Args, Clone, Default)]
-struct Schemes {
-    /// A scheme file with rules of your own
-    #[arg(long = "scheme", value_name = "FILE")]
-    files: Vec<PathBuf>,
-}
-
-impl Schemes {
-    fn library(&self) -> Result<Library> {
-        let mut library = Library::built_in().clone();
-        self.files.iter().try_for_each(|path| library.load(path))?;
-        Ok(library)
-    }
-}
-
-#[derive(clap::Args, Clone, Default)]
-struct Vectors {
-    /// How many ordinary vectors each op gets beside its edge vectors [default: 1000]
-    #[arg(long, value_name = "N")]
-    random: Option<u64>,
-    /// The seed of the vectors: the same seed gives the same vectors [default: fairvec]
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    seed: Option<String>,
-    /// A file from `fairvec mine`, whose real seeds become vectors
-    #[arg(long, value_name = "FILE")]
-    finds: Vec<PathBuf>,
-}
-
-impl Vectors {
-    fn recipe(&self, library: &Library) -> Result<Recipe> {
-        Ok(Recipe {
-            seed: self.seed.clone().unwrap_or_else(|| DEFAULT_SEED.to_owned()),
-            random: self.random.unwrap_or(DEFAULT_RANDOM),
-            finds: Finds::read(&self.finds, library)?,
-        })
-    }
 }
 
 /// The vector files at a path. The schemes that they carry are added to the library.

@@ -4,10 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::run::Args;
-use crate::check::Settings;
-use crate::config::{CONFIG_NAME, Config};
-use crate::output::is_stream;
+use crate::files::is_stream;
 use crate::verifier::Check;
 
 /// The most links that are followed in one path, since they may form a ring.
@@ -58,19 +55,10 @@ pub fn resolved(path: &Path) -> PathBuf {
     real
 }
 
-/// The files that a run is known to read.
-pub fn read_by_run(args: &Args, settings: &Settings, config: &Config) -> Vec<PathBuf> {
-    let mut files = [&args.schemes.files[..], &args.vectors.finds, &config.schemes, &config.finds].concat();
-    files.push(args.config.clone().unwrap_or(CONFIG_NAME.into()));
-    files.extend(args.gate.baseline.iter().chain(&config.gate.baseline).cloned());
-    files.extend(settings.stored.iter().flatten().map(|file| file.path.clone()));
-    files.extend(config.checks.iter().flat_map(named_by));
-    files
-}
-
 /// The files that a check names: as a word, as an option's value, in a list of paths or in a shell script.
-fn named_by(check: &Check) -> Vec<PathBuf> {
-    let words = check.command.iter().map(String::as_str).chain(check.function().map(|found| found.place));
+pub fn named_by(check: &Check) -> Vec<PathBuf> {
+    let words =
+        check.command().iter().map(String::as_str).chain(check.function().map(|found| found.place.as_str()));
     let is_separator = |c: char| c.is_whitespace() || "=:;,<>|&()'\"".contains(c);
     let names = words.flat_map(|word| word.split(is_separator).chain([word]));
     names.map(|name| check.dir.join(name)).filter(|path| path.is_file()).collect()

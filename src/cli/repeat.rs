@@ -3,12 +3,11 @@
 use std::fmt::Display;
 
 use super::run::Args;
-use crate::check::Settings;
-use crate::config::Config;
-use crate::output::shell_line;
+use crate::config::Vectors;
+use crate::options::words_for;
 use crate::report::Report;
-use crate::vectors::DEFAULT_SEED;
-use crate::verifier::option_words;
+use crate::text::shell_line;
+use crate::verifier::CheckOptions;
 
 fn flag(name: &str, values: impl IntoIterator<Item = impl Display>) -> Vec<String> {
     values.into_iter().flat_map(|value| [format!("--{name}"), value.to_string()]).collect()
@@ -18,27 +17,17 @@ fn line(command: &str, parts: &[&[String]]) -> String {
     format!("fairvec {command} {}", shell_line(parts.concat())).trim_end().to_owned()
 }
 
-/// The options that decide which vectors there are.
-fn vector_options(args: &Args, settings: &Settings, config: &Config) -> Vec<String> {
-    let schemes = flag("scheme", args.schemes.files.iter().chain(&config.schemes).map(|path| path.display()));
-    let source = match &args.stored {
-        Some(path) => vec![flag("vectors", [path.display()])],
-        None => vec![
-            flag("finds", args.vectors.finds.iter().chain(&config.finds).map(|path| path.display())),
-            flag("seed", Some(&settings.recipe.seed).filter(|seed| *seed != DEFAULT_SEED)),
-            flag("random", settings.is_random_given.then_some(settings.recipe.random)),
-        ],
+pub fn add_commands(report: &mut Report, args: &Args, vectors: Vectors) {
+    let vectors = match &args.stored {
+        Some(path) => [words_for(&vectors.own), flag("vectors", [path.display()])].concat(),
+        None => words_for(&vectors),
     };
-    [schemes, source.concat()].concat()
-}
-
-pub fn add_commands(report: &mut Report, args: &Args, settings: &Settings, config: &Config) {
-    let vectors = vector_options(args, settings, config);
     let config_file = flag("config", args.config.iter().map(|path| path.display()));
-    let verifier = [config_file, flag("timeout", args.timeout), option_words(&args.check.options())].concat();
+    let check = CheckOptions { op: Vec::new(), ..args.check.without_secrets() };
+    let verifier = [config_file, words_for(&args.project.waiting), words_for(&check)].concat();
     let all = Vec::from_iter(args.all.then(|| "--all".to_owned()));
-    let chosen = [flag("op", &args.check.ops), flag("vector", &args.only), all].concat();
-    report.command = line("run", &[&chosen, &vectors, &args.gate.words(), &verifier]);
+    let chosen = [flag("op", &args.check.op), flag("vector", &args.only), all].concat();
+    report.command = line("run", &[&chosen, &vectors, &words_for(&args.project.gate), &verifier]);
 
     for example in report.findings.iter_mut().filter_map(|finding| finding.example.as_mut()) {
         if example.needs_whole_run {

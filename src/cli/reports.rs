@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use regex::bytes::Regex;
 
 use super::overwrite;
-use crate::output::{is_stream, replace_file};
+use crate::files::{is_stream, replace_file};
 use crate::report::{Report, badge, html, junit, markdown};
 
 /// How the JSON report, the badge, the JUnit report, the page and the summary each begin.
@@ -62,7 +62,7 @@ impl Reports {
             let save = |path: &Path| replace_file(path, |file| Ok(file.write_all(render()?.as_bytes())?));
             path.as_deref().map_or(Ok(()), save)
         };
-        // One that cannot be written does not cost the others.
+        // Every report is tried, even after one has failed to be written.
         let written = [
             write(&self.json, &|| Ok(serde_json::to_string_pretty(report)? + "\n")),
             write(&self.junit, &|| Ok(junit::render(report)?)),

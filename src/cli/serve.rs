@@ -4,16 +4,17 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read, Write};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde_json::json;
 use serde_json::value::RawValue;
 
-use super::{Exit, Schemes};
-use crate::document::suggest;
-use crate::faults;
-use crate::reference::{Answer, Forgery, Input, Rule, Stop};
-use crate::vectors::{named_inputs, write_ascii};
+use super::Exit;
+use crate::config::Schemes;
+use crate::faults::{self, Mutant};
+use crate::rule::{Forgery, Rule};
+use crate::value::{NoResult, Value};
+use crate::vector::json::{named_inputs, write_ascii};
 
 /// The most bytes in a request.
 const MAX_REQUEST_LEN: u64 = 16 << 20;
@@ -40,27 +41,21 @@ struct Request<'a> {
     #[serde(borrow)]
     op: Cow<'a, str>,
     #[serde(borrow, deserialize_with = "named_inputs")]
-    input: Vec<(&'a str, Input)>,
+    input: Vec<(&'a str, Value)>,
     #[serde(default)]
     forged: Vec<Forgery>,
 }
 
+/// Under each op's name: its rule, and the faulty rule to play if there is one.
+type Rules<'a> = HashMap<&'a str, (&'a Rule, Option<Mutant>)>;
+
 pub fn run(args: &Args) -> Result<Exit> {
     let library = args.schemes.library()?;
     let ops = library.select(&args.ops)?;
-    let (mut rules, mut known) = (HashMap::new(), Vec::new());
-    for op in &ops {
-        let all = if args.faults.is_empty() { Vec::new() } else { faults::with_rivals(op, &library) };
-        let played = all.iter().filter(|fault| args.faults.contains(&fault.name));
-        rules.insert(
-            op.name.as_str(),
-            (&op.rule, played.fold(op.rule.clone(), |rule, fault| fault.apply(&rule))),
-        );
-        known.extend(all.into_iter().map(|fault| fault.name));
-    }
-    if let Some(unknown) = args.faults.iter().find(|name| !known.contains(name)) {
-        bail!("none of these ops has the fault {unknown:?}; {}", suggest(unknown, &known));
-    }
+    let played = ops.iter().zip(faults::named(&ops, &library, &args.faults)?);
+    let played = played
+        .map(|(op, faults)| (&op.rule, (!faults.is_empty()).then(|| faults::combined(&op.rule, &faults))));
+    let rules: Rules = ops.iter().map(|op| op.name.as_str()).zip(played).collect();
 
     let (mut stdin, mut stdout) =
         (BufReader::with_capacity(1 << 18, std::io::stdin()), std::io::stdout().lock());
@@ -83,29 +78,24 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
 }
 
-fn reply(rules: &HashMap<&str, (&Rule, Rule)>, line: &[u8], out: &mut Vec<u8>) {
-    let skip = |why: String| ("skip", Answer::Text(why));
+/// The key and the value of the reply to a request.
+fn respond(rules: &Rules<'_>, request: Request<'_>) -> Result<(&'static str, Value), String> {
+    let (right, faulty) = rules.get(&*request.op).ok_or("this op is not offered")?;
+    let input = right.arrange(request.input)?;
+    let by_rule = || right.run(&input, &request.forged);
+    match faulty.as_ref().map_or_else(by_rule, |faulty| faulty.run(&input, &request.forged)) {
+        Ok(answer) => Ok(("result", answer)),
+        Err(NoResult::Refused(why)) => Ok(("error", why.into())),
+        Err(_) if let Err(undefined @ NoResult::Undefined(_)) = by_rule() => Err(undefined.to_string()),
+        // Where only the fault leaves the outcome open, a real verifier would give NaN or the like.
+        Err(_) => Ok(("result", Value::Null)),
+    }
+}
+
+fn reply(rules: &Rules<'_>, line: &[u8], out: &mut Vec<u8>) {
+    let skip = |why: String| ("skip", Value::Text(why));
     let (id, (key, value)) = match serde_json::from_slice::<Request>(line) {
-        Ok(request) => (
-            Cow::Borrowed(request.id.get()),
-            match rules.get(&*request.op) {
-                None => skip("this op is not offered".to_owned()),
-                Some((right, played)) => match right
-                    .arrange(request.input)
-                    .map(|input| (played.run(&input, &request.forged), input))
-                {
-                    Err(why) => skip(why),
-                    Ok((Ok(answer), _)) => ("result", answer),
-                    Ok((Err(Stop::Refused(why)), _)) => ("error", Answer::Text(why.to_owned())),
-                    // Where only the fault leaves the outcome open, a real verifier would give NaN or the
-                    // like.
-                    Ok((Err(Stop::Undefined(why)), input)) => match right.run(&input, &request.forged) {
-                        Err(Stop::Undefined(_)) => skip(format!("undefined: {why}")),
-                        _ => ("result", Answer::Null),
-                    },
-                },
-            },
-        ),
+        Ok(request) => (Cow::Borrowed(request.id.get()), respond(rules, request).unwrap_or_else(skip)),
         Err(error) => {
             let id = serde_json::from_slice::<serde_json::Value>(line)
                 .ok()

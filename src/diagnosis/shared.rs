@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::check::Observation;
-use crate::explain::{Step, Trace};
-use crate::output::visible;
-use crate::reference::{Answer, Input, Rule};
-use crate::report::Got;
-use crate::vectors::{family, grouped};
+use crate::engine::{Event, Trace};
+use crate::observation::{Got, Observation};
+use crate::rule::Rule;
+use crate::text::{grouped, shortened, visible};
+use crate::value::Value;
+use crate::vector::family;
 
 /// About this many of the failing and of the passing vectors are looked at.
 const SAMPLE: usize = 1500;
@@ -19,15 +19,17 @@ type CharTest = fn(char) -> bool;
 struct Traits {
     facts: BTreeSet<String>,
     measures: BTreeMap<String, f64>,
+    /// The one of the facts that names its edge.
+    edge: Option<String>,
 }
 
 #[expect(clippy::cast_precision_loss, reason = "measures are only compared and shown")]
 fn traits(rule: &Rule, seen: &Observation) -> Traits {
-    let (Traits { mut facts, mut measures }, vector) = (Traits::default(), &seen.vector);
+    let (Traits { mut facts, mut measures, .. }, vector) = (Traits::default(), &seen.vector);
     let mut measure = |name: String, value: i128| measures.insert(name, value as f64);
     for (param, input) in rule.params.iter().zip(&vector.input) {
         let name = &param.name;
-        match (input, input.integer().filter(|_| !param.kind.is_seed())) {
+        match (input, input.whole().filter(|_| !param.kind.is_seed())) {
             (_, Some(value)) => {
                 measure(name.clone(), value);
                 let remainders = (2..=16).chain([17, 97, 100, 256, 1000]);
@@ -35,7 +37,7 @@ fn traits(rule: &Rule, seen: &Observation) -> Traits {
                     remainders.map(|by| format!("{name} leaves {} when divided by {by}", value % by)),
                 );
             }
-            (Input::Text(text), _) => {
+            (Value::Text(text), _) => {
                 measure(format!("the length of {name}"), text.chars().count() as i128);
                 facts.extend(
                     text.chars().map(|c| format!("{name} has \"{}\" in it", visible(&c.to_string()))),
@@ -58,39 +60,45 @@ fn traits(rule: &Rule, seen: &Observation) -> Traits {
                         .map(|(kind, _)| format!("{name} has {kind}")),
                 );
             }
-            (Input::List(items), _) => {
+            (Value::List(items), _) => {
                 measure(format!("the length of {name}"), items.len() as i128);
-                items.iter().max().and_then(|&most| measure(format!("the greatest of {name}"), most.into()));
-                facts.extend(items.iter().take(16).map(|item| format!("{name} has {item} in it")));
+                items
+                    .iter()
+                    .filter_map(Value::whole)
+                    .max()
+                    .and_then(|most| measure(format!("the greatest of {name}"), most));
+                facts.extend(items.iter().take(16).map(|item| format!("{name} has {} in it", item.typed())));
             }
-            (Input::Integer(_), None) => {}
+            _ => {}
         }
     }
-    let steps = Trace::of(rule, &vector.input, &vector.forged).steps;
+    let events = Trace::of(rule, &vector.input, &vector.forged).events;
     let words = || {
-        steps
-            .iter()
-            .filter_map(|step| if let Step::Word(spot, word) = step { Some((spot, *word)) } else { None })
+        events.iter().filter_map(|step| {
+            if let Event::Word(position, word) = step { Some((position, *word)) } else { None }
+        })
     };
     if let Some((_, first)) = words().next() {
         measure("the first word".into(), first);
         measure(
             "the number of rejected words".into(),
-            words().filter(|(spot, word)| spot.limit.is_some_and(|limit| *word >= limit)).count() as i128,
+            words().filter(|(position, word)| position.limit.is_some_and(|limit| *word >= limit)).count()
+                as i128,
         );
     }
     measure(
         "the number of blocks".into(),
-        steps.iter().filter(|step| matches!(step, Step::Block(_))).count() as i128,
+        events.iter().filter(|step| matches!(step, Event::Block(_))).count() as i128,
     );
     match &vector.expected {
-        Some(Answer::Number(right)) => _ = measures.insert("the right answer".into(), *right),
+        Some(Value::Number(right)) => _ = measures.insert("the right answer".into(), *right),
         Some(_) => {}
         None => _ = facts.insert("a refusal is due".into()),
     }
     facts.insert(format!("the family is {}", vector.family().name));
-    facts.extend(vector.edge.iter().map(|edge| format!("the edge is \"{}\"", edge.note)));
-    Traits { facts, measures }
+    let edge = vector.edge.as_ref().map(|edge| format!("the edge is \"{}\"", edge.note()));
+    facts.extend(edge.clone());
+    Traits { facts, measures, edge }
 }
 
 /// Sentences on what sets the failures apart.
@@ -148,8 +156,8 @@ pub(super) fn shared(rule: &Rule, failing: &[&Observation], passing: &[&Observat
         candidates.push((fact.clone(), passes.iter().map(|pass| pass.facts.contains(fact)).collect()));
     }
     // A failure or two have many traits by chance; the edge that they aim at is the one that means something.
-    if fails.len() < 3 && candidates.iter().any(|(words, _)| words.starts_with("the edge")) {
-        candidates.retain(|(words, _)| words.starts_with("the edge"));
+    if fails.len() < 3 && first.edge.is_some() && fails.iter().all(|fail| fail.edge == first.edge) {
+        candidates.retain(|(words, _)| Some(words) == first.edge.as_ref());
     }
 
     let (mut alike, mut chosen) = (vec![true; passes.len()], Vec::new());
@@ -188,16 +196,15 @@ fn by_family(failing: &[&Observation], passing: &[&Observation]) -> String {
 
 /// What all the wrong answers have in common, if they are off by one amount or are one value.
 fn offset(failing: &[&Observation]) -> Option<String> {
-    let answers: Vec<(&Answer, &Observation)> = failing
+    let answers: Vec<(&Value, &Observation)> = failing
         .iter()
         .map(|seen| if let Some(Got::Answer(got)) = &seen.wrong { Some((got, *seen)) } else { None })
         .collect::<Option<_>>()?;
-    let off = |(got, seen): &(&Answer, &Observation)| {
-        Some(got.number()? - seen.vector.expected.as_ref()?.number()?)
-    };
+    let off =
+        |(got, seen): &(&Value, &Observation)| Some(got.number()? - seen.vector.expected.as_ref()?.number()?);
     let first = answers.first().filter(|_| answers.len() > 1)?;
     if answers.iter().all(|(got, _)| *got == first.0) {
-        return Some(format!("every wrong answer is {}", crate::output::shortened(&first.0.to_string(), 80)));
+        return Some(format!("every wrong answer is {}", shortened(&first.0.json(), 80)));
     }
     off(first)
         .filter(|by| answers.iter().all(|answer| off(answer) == Some(*by)))

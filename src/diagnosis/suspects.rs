@@ -2,11 +2,10 @@
 
 use super::Case;
 use super::fit::{self, Fit};
-use crate::check::{Fingerprint, Observation};
-use crate::faults::{self, ANYTHING, Fault};
-use crate::reference::Rule;
-use crate::report::Got;
-use crate::vectors::family::ORDINARY;
+use crate::faults::{self, Fault, Mutant, Scope};
+use crate::observation::{Fingerprint, Got, Observation};
+use crate::value::NoResult;
+use crate::vector::family::ORDINARY;
 
 /// If more than this many single faults, or pairs, fit, the answers say too little to name any.
 const MOST_FITS: [usize; 2] = [24, 96];
@@ -14,7 +13,7 @@ const MOST_FITS: [usize; 2] = [24, 96];
 pub(super) struct Suspects<'a> {
     pub case: &'a Case<'a>,
     /// The rule, with its lists in the order in which they are compared.
-    pub rule: Rule,
+    pub right: Mutant,
     pub faults: Vec<Fault>,
     pub fits: Vec<Fit>,
     /// Whether the fits account for the crashes too. A crash may be a throw that nothing caught.
@@ -23,14 +22,14 @@ pub(super) struct Suspects<'a> {
 
 impl<'a> Suspects<'a> {
     pub fn of(case: &'a Case<'a>) -> Self {
-        let op = &case.subject.op;
-        let (mut rule, mut faults) = (op.rule.clone(), faults::with_rivals(op, case.library));
-        if case.subject.reading.sorted {
-            faults.retain(|fault| !fault.only_reorders());
-            rule.collect.iter_mut().for_each(|collect| collect.sort = true);
+        let (mut right, mut faults) =
+            (Mutant::from(&case.subject.op.rule), faults::known(&case.subject.op, case.library, &[]));
+        if case.subject.is_sorted {
+            faults.retain(|fault| fault.scope != Scope::Order);
+            right = right.sorted();
         }
         let crashes = case.tally.observations.iter().any(|seen| matches!(seen.wrong, Some(Got::Crash(_))));
-        let mut suspects = Self { case, rule, faults, fits: Vec::new(), with_crashes: crashes };
+        let mut suspects = Self { case, right, faults, fits: Vec::new(), with_crashes: crashes };
         if case.unsteady.is_some() {
             return suspects;
         }
@@ -42,7 +41,7 @@ impl<'a> Suspects<'a> {
         suspects
     }
 
-    /// Whether a fault is to account for this.
+    /// Whether a fault must account for an observation.
     pub fn is_evidence(&self, seen: &Observation) -> bool {
         match &seen.wrong {
             Some(Got::Crash(_)) => self.with_crashes,
@@ -51,21 +50,22 @@ impl<'a> Suspects<'a> {
     }
 
     /// The rule with these faults.
-    pub fn rule_with(&self, fit: &[usize]) -> Rule {
-        fit.iter().fold(self.rule.clone(), |rule, &at| self.faults[at].apply(&rule))
+    pub fn rule_with(&self, fit: &[usize]) -> Mutant {
+        fit.iter().fold(self.right.clone(), |mutant, &at| self.faults[at].add_to(mutant))
     }
 
     fn search(&mut self) {
         let evidence: Vec<_> =
             self.case.tally.observations.iter().filter(|seen| self.is_evidence(seen)).collect();
-        self.fits = fit::fits(&self.rule, &self.faults, &evidence, &|fits| match fits.first() {
+        self.fits = fit::fits(&self.right, &self.faults, &evidence, &|fits| match fits.first() {
             Some(fit) if fits.len() > MOST_FITS[fit.len() - 1] => Vec::new(),
+            Some(_) if self.case.tally.is_partial && self.case.is_cut_short => Vec::new(),
             Some(_) if self.case.tally.is_partial => self.confirmed(fits),
             _ => fits,
         });
     }
 
-    /// Those fits that also hold for the ordinary vectors that were not kept: they must fail just the same ones.
+    /// The fits that also hold for the ordinary vectors that were not kept: a fit must fail just the same ones.
     fn confirmed(&self, fits: Vec<Fit>) -> Vec<Fit> {
         let tally = self.case.tally;
         let (mut failed, mut unseen) = (tally.failures, tally.family(ORDINARY.name).skipped);
@@ -78,19 +78,16 @@ impl<'a> Suspects<'a> {
         }
         let mut trials: Vec<_> =
             fits.iter().map(|fit| (self.rule_with(fit), Fingerprint::default(), 0)).collect();
-        for vector in (self.case.replay)().filter(|vector| vector.edge.is_none()) {
-            if fairvec_harness::interrupted() {
-                return Vec::new();
-            }
-            for (rule, predicted, open) in &mut trials {
+        (self.case.replay)(&mut |vector| {
+            for (rule, predicted, open) in trials.iter_mut().filter(|_| vector.edge.is_none()) {
                 match rule.run(&vector.input, &vector.forged) {
-                    Err(ANYTHING) => *open += 1,
+                    Err(NoResult::Unpredictable) => *open += 1,
                     outcome if vector.is_failed_by(&outcome) => predicted.add(&vector),
                     _ => {}
                 }
             }
-        }
-        let holds = |(_, predicted, open): &(Rule, Fingerprint, u64)| match unseen + open {
+        });
+        let holds = |(_, predicted, open): &(Mutant, Fingerprint, u64)| match unseen + open {
             0 => *predicted == failed,
             // Where some outcomes are open or were not seen, only the numbers can be compared.
             _ => predicted.count <= failed.count + unseen && failed.count <= predicted.count + open,

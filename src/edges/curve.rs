@@ -1,11 +1,11 @@
-//! The edges of a curve: its steps, its clamps, and the traps that its survey found (clause 4).
+//! The edges of a curve: its steps, its clamps, and the traps that its scan found (clause 4).
 
-use super::plan::{Plan, Words};
-use super::sites::{Rank, Site};
+use super::scan::{BoundaryScan, KEPT, spread};
 use super::steps::Stairs;
-use super::survey::{KEPT, Survey, spread};
-use crate::reference::{Map, Rule};
-use crate::vectors::family::{ARITHMETIC_TRAPS, CLAMPS, EXACT_QUOTIENTS, FLOOR_EDGES};
+use super::target::{DigestTarget, Words};
+use crate::engine::{DrawSite, Rank};
+use crate::rule::Formula;
+use crate::vector::family::{ARITHMETIC_TRAPS, CLAMPS, EXACT_QUOTIENTS, FLOOR_EDGES};
 
 /// Results past which caps and integer types that the rule does not have come into play.
 const LARGE: [(&str, f64); 6] = [
@@ -17,68 +17,70 @@ const LARGE: [(&str, f64); 6] = [
     ("2^53", 9_007_199_254_740_992.0),
 ];
 
-pub(super) fn add(rule: &Rule, site: &Site, survey: Option<&Survey>, plans: &mut Vec<Plan>) {
-    let (Some(stairs), Some(survey), Some(map)) = (Stairs::new(rule, site), survey, &rule.map) else {
-        return;
-    };
+pub(super) fn add<'a>(site: &DrawSite<'a>, scan: &BoundaryScan, targets: &mut Vec<DigestTarget<'a>>) {
+    let Some(stairs) = Stairs::new(site) else { return };
     let is_main = site.rank == Rank::Main;
-    let plan = |family, note: &str, words: Vec<Words>| {
-        Plan::reads(rule, site, family, note, Vec::new(), words).modulo(rule, site)
+    let target = |family, note: &str, words: Vec<Words>| {
+        DigestTarget::reads(site, family, note, Vec::new(), words).modulo(site)
     };
     let span = |a: u64, b: u64| stairs.word(a).min(stairs.word(b))..=stairs.word(a).max(stairs.word(b));
     let only = |place: u64| span(place, place);
 
     let starts = step_starts(&stairs, if is_main { 24 } else { 2 });
-    plans.push(
-        plan(&FLOOR_EDGES, "the first word of a result", starts.iter().map(|&at| only(at)).collect())
+    targets.push(
+        target(&FLOOR_EDGES, "the first word of a result", starts.iter().map(|&at| only(at)).collect())
             .mined(is_main),
     );
-    plans.push(
-        plan(&FLOOR_EDGES, "the last word of a result", starts.iter().map(|&at| only(at - 1)).collect())
+    targets.push(
+        target(&FLOOR_EDGES, "the last word of a result", starts.iter().map(|&at| only(at - 1)).collect())
             .mined(is_main),
     );
 
     let only_word = |word: u64| word..=word;
     if !is_main {
         // Later draws differ only where the range does, and there the faults of a word or two are enough.
-        let rare = survey.traps.iter().filter(|trap| trap.words.iter().all(|[first, last]| first == last));
+        let rare = scan.traps.iter().filter(|trap| trap.words.iter().all(|[first, last]| first == last));
         let words: Vec<Words> =
             rare.filter(|_| site.range > 0).map(|trap| only_word(trap.words[0][0])).collect();
-        return plans.push(plan(&ARITHMETIC_TRAPS, "traps", words));
+        return targets.push(target(&ARITHMETIC_TRAPS, "traps", words));
     }
-    for trap in &survey.traps {
+    for trap in &scan.traps {
         let runs = trap.words.iter().map(|&[first, last]| first..=last);
-        plans.push(plan(&ARITHMETIC_TRAPS, &format!("trap for {}", trap.fault), runs.collect()));
+        targets.push(target(&ARITHMETIC_TRAPS, &format!("trap for {}", trap.fault), runs.collect()));
         // Both sides of a run show that it is this fault, and not one with a longer or a shorter run.
         let beside =
             |&[first, last]: &[u64; 2]| [first.saturating_sub(1), first, last, last.saturating_add(1)];
         let runs = trap.words.iter().take(if trap.words.len() > KEPT { usize::MAX } else { 1 });
         let words = runs.flat_map(beside).filter(|&word| word <= stairs.top);
         let words = words.filter(|word| !trap.words.contains(&[*word, *word])).map(only_word);
-        plans.push(plan(&FLOOR_EDGES, &format!("beside a trap for {}", trap.fault), words.collect()));
+        targets.push(target(&FLOOR_EDGES, &format!("beside a trap for {}", trap.fault), words.collect()));
     }
-    plans.push(plan(
+    targets.push(target(
         &ARITHMETIC_TRAPS,
         "tells faults apart",
-        survey.telling.iter().copied().map(only_word).collect(),
+        scan.distinguishing.iter().copied().map(only_word).collect(),
     ));
-    if !survey.exact.is_empty() {
-        plans.push(
-            plan(
+    if !scan.exact.is_empty() {
+        targets.push(
+            target(
                 &EXACT_QUOTIENTS,
                 "a whole quotient",
-                survey.exact.iter().map(|&word| word..=word).collect(),
+                scan.exact.iter().map(|&word| word..=word).collect(),
             )
             .mined(true),
         );
     }
 
-    let unclamped = Rule { map: Some(Map { clamp: Map::UNCLAMPED, ..map.clone() }), ..rule.clone() };
-    let Some(bare) = Stairs::new(&unclamped, site) else { return };
-    let [least, greatest] = map.clamp;
+    let unclamped = Formula { clamp: Formula::UNCLAMPED, ..stairs.map.clone() };
+    let Some(bare) = Stairs::of(site, &unclamped) else { return };
+    let [least, greatest] = stairs.map.clamp;
     let mut region = |name: String, words: Words, ends: Vec<u64>| {
-        plans.push(plan(&CLAMPS, &name, vec![words]).copies(3).mined(true));
-        plans.push(plan(&CLAMPS, &format!("at the edge of {name}"), ends.into_iter().map(only).collect()));
+        targets.push(target(&CLAMPS, &name, vec![words]).copies(3).mined(true));
+        targets.push(target(
+            &CLAMPS,
+            &format!("at the edge of {name}"),
+            ends.into_iter().map(only).collect(),
+        ));
     };
     if let Some(at) = bare.reaching(least).filter(|&at| at > 0) {
         region("results below the minimum".into(), span(0, at - 1), vec![at - 1, at]);

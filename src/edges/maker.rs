@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::plan::TRIALS;
-use super::{Plan, is_offered};
-use crate::random::Dice;
-use crate::reference::{Input, Kind, Rule};
+use super::target::{DigestTarget, TRIALS};
+use crate::random::SeededRng;
+use crate::rule::{Kind, Rule};
 use crate::scheme::Op;
-use crate::vectors::family::RARE_RESULTS;
-use crate::vectors::{Edge, Family, Reach, Vector};
+use crate::value::Value;
+use crate::vector::family::RARE_RESULTS;
+use crate::vector::{Edge, Family, Reach, Vector};
 
 /// Where nearly every round has one answer: how many rounds are tried in search of another, for the first value
 /// of an edge and for each later one.
@@ -20,26 +20,26 @@ pub(super) struct Maker<'a> {
     pub vectors: Vec<Vector>,
     seed: &'a str,
     /// A round with many draws, so that a wrong digest seldom gives the right answer by chance.
-    round: Plan,
+    round: DigestTarget<'a>,
     /// How often each seed or nonce is tried, since an op with few answers forgives a wrong one.
     copies: usize,
-    /// The answer, as JSON, of nearly every round, if there is one. It says nothing of what was hashed.
-    usual: Option<String>,
+    /// The answer of nearly every round, if there is one. It says nothing of what was hashed.
+    usual: Option<Value>,
     /// The likeliest way to a rare result.
-    rare: Option<&'a Plan>,
+    rare: Option<&'a DigestTarget<'a>>,
 }
 
 impl<'a> Maker<'a> {
-    pub fn new(op: &'a Op, seed: &'a str, plans: &'a [Plan]) -> Self {
-        let (rule, round) = (&op.rule, Plan::anything(&op.rule));
+    pub fn new(op: &'a Op, seed: &'a str, targets: &'a [DigestTarget<'a>]) -> Self {
+        let (rule, round) = (&op.rule, DigestTarget::anything(&op.rule));
         let answers = round.answers(rule);
         let copies = match answers.len() {
             ..16 => 3,
             16..45 => 2,
             _ => 1,
         };
-        let usual = answers.into_iter().find(|(_, count)| rule.derive().is_some() && count * 4 > TRIALS * 3);
-        let rare = plans.iter().filter(|plan| plan.edge.family == &RARE_RESULTS);
+        let usual = answers.into_iter().find(|(_, count)| rule.hashes() && count * 4 > TRIALS * 3);
+        let rare = targets.iter().filter(|target| target.edge.family == &RARE_RESULTS);
         let rare = rare.max_by(|a, b| a.edge.reach.weight().total_cmp(&b.edge.reach.weight()));
         Self {
             op,
@@ -54,38 +54,38 @@ impl<'a> Maker<'a> {
     }
 
     /// A stream for one edge alone, so that a new edge changes no vector that exists.
-    pub fn dice(&self, family: &Family, note: &str) -> Dice {
-        Dice::new(&[self.seed, &self.op.name, family.name, note])
+    pub fn rng(&self, family: &Family, name: &str) -> SeededRng {
+        SeededRng::new(&[self.seed, &self.op.name, family.name, name])
     }
 
     /// Random seeds, in a round with many draws.
-    pub fn inputs(&self, dice: &mut Dice) -> Vec<Input> {
-        self.round.inputs(self.rule, dice)
+    pub fn inputs(&self, rng: &mut SeededRng) -> Vec<Value> {
+        self.round.inputs(self.rule, rng)
     }
 
     /// Vectors with each of `values` at `position`, and random inputs around it.
     pub fn vary(
         &mut self,
         family: &'static Family,
-        note: &str,
+        name: &str,
         reach: Reach,
         position: usize,
-        values: impl IntoIterator<Item = Input>,
+        values: impl IntoIterator<Item = Value>,
     ) {
         let param = &self.rule.params[position];
-        let edge = Edge::new(family, format!("{}: {note}", param.name), reach);
-        let values: Vec<Input> = values.into_iter().collect();
+        let edge = Edge::new(family, format!("{}: {name}", param.name), reach);
+        let values: Vec<Value> = values.into_iter().collect();
         // An edge with one value has no others to back it up.
         let copies = if values.len() == 1 { self.copies + 2 } else { self.copies };
         for (nth, value) in values.into_iter().enumerate() {
-            let mut dice = self.dice(family, &format!("{}: {value}", edge.note));
-            for _ in 0..if value.to_string().len() < 100 { copies } else { 1 } {
-                let mut input = self.inputs(&mut dice);
+            let mut rng = self.rng(family, &format!("{}: {}", edge.name, value.typed()));
+            for _ in 0..if value.typed().len() < 100 { copies } else { 1 } {
+                let mut input = self.inputs(&mut rng);
                 input[position] = value.clone();
                 self.add(input, &edge);
             }
             if self.usual.is_some() && (param.kind == Kind::Nonce || param.kind.is_seed()) {
-                self.add_unusual(position, &value, &edge, SEARCHED[nth.min(1)], &mut dice);
+                self.add_unusual(position, &value, &edge, SEARCHED[nth.min(1)], &mut rng);
             }
         }
     }
@@ -94,33 +94,33 @@ impl<'a> Maker<'a> {
     fn add_unusual(
         &mut self,
         position: usize,
-        value: &Input,
+        value: &Value,
         edge: &Arc<Edge>,
         tries: usize,
-        dice: &mut Dice,
+        rng: &mut SeededRng,
     ) {
-        let round = |dice: &mut Dice| {
-            let mut input = self.inputs(dice);
+        let round = |rng: &mut SeededRng| {
+            let mut input = self.inputs(rng);
             input[position] = value.clone();
             input
         };
         let is_unusual =
-            |input: &Vec<Input>| self.rule.run(input, &[]).is_ok_and(|it| Some(it.to_string()) != self.usual);
+            |input: &Vec<Value>| self.rule.run(input, &[]).is_ok_and(|it| Some(it) != self.usual);
         let chance = self.rare.map_or(1.0, |rare| rare.edge.reach.weight());
         let tries = if chance * f64::from(u32::try_from(tries).unwrap_or(0)) < 1.0 { 0 } else { tries };
-        if let Some(input) = (0..tries).map(|_| round(dice)).find(is_unusual) {
+        if let Some(input) = (0..tries).map(|_| round(rng)).find(is_unusual) {
             return self.add(input, edge);
         }
-        let input = round(dice);
-        let forged = self.rare.and_then(|rare| rare.forge_on(self.rule, input.clone(), dice));
+        let input = round(rng);
+        let forged = self.rare.and_then(|rare| rare.forge_on(self.rule, input.clone(), rng));
         if let Some(forged) = forged.filter(|_| self.rule.keeps_pins(&input)) {
             self.vectors.extend(Vector::new(self.rule, input, forged, Some(edge.clone())));
         }
     }
 
     /// A vector for these inputs, if a casino offers them and they keep to the pinned values.
-    pub fn add(&mut self, input: Vec<Input>, edge: &Arc<Edge>) {
-        if self.rule.keeps_pins(&input) && is_offered(self.rule, &input) {
+    pub fn add(&mut self, input: Vec<Value>, edge: &Arc<Edge>) {
+        if self.rule.keeps_pins(&input) && self.rule.offers(&input) {
             self.vectors.extend(Vector::new(self.rule, input, Vec::new(), Some(edge.clone())));
         }
     }

@@ -1,18 +1,12 @@
 //! The edges of game parameters, lists of draws and bets.
 
 use super::Maker;
-use crate::reference::{Bounds, Input, Kind, MAX_DRAWS, Rule, Spot, Watch};
-use crate::vectors::family::{BETS, BLOCK_BOUNDARIES, LONG_STREAMS, PARAMETERS, REFUSALS, THRESHOLDS};
-use crate::vectors::{Edge, Reach, ordinary_inputs};
-
-/// Whether a casino offers this bet: one that cannot win is not on offer (clause 4.7).
-pub fn is_offered(rule: &Rule, inputs: &[Input]) -> bool {
-    let (Some(_), [_, target, side], Some(rolls)) = (&rule.win, inputs, rule.params[0].kind.bounds()) else {
-        return true;
-    };
-    let hopeless = if side.text() == Some("under") { *rolls.span().start() } else { *rolls.span().end() };
-    *target != Input::Integer(hopeless) || rule.params[1].pinned.is_some()
-}
+use crate::engine::WordPosition;
+use crate::rule::expr::Expr;
+use crate::rule::{Bounds, Kind, MAX_DRAWS};
+use crate::value::Value;
+use crate::vector::family::{BETS, BLOCK_BOUNDARIES, LONG_STREAMS, PARAMETERS, REFUSALS, THRESHOLDS};
+use crate::vector::{Edge, Reach};
 
 pub(super) fn add(maker: &mut Maker<'_>) {
     let rule = maker.rule;
@@ -24,28 +18,44 @@ pub(super) fn add(maker: &mut Maker<'_>) {
                     "in range",
                     Reach::Typed,
                     position,
-                    notable(bounds).into_iter().map(Input::Integer),
+                    notable(bounds).into_iter().map(Value::from),
                 );
                 maker.vary(
                     &REFUSALS,
                     "out of range",
                     Reach::Typed,
                     position,
-                    refused(bounds).map(Input::Integer),
+                    refused(bounds).map(Value::from),
                 );
             }
             Kind::List(bounds) => lists(maker, position, bounds),
             _ => {}
         }
     }
-    if let (Some(_), Some(rolls)) = (&rule.win, rule.params[0].kind.bounds()) {
-        let edge = Edge::new(&BETS, "target on or beside the roll", Reach::share(3.0 / size(rolls)));
-        for (roll, side) in notable(rolls).into_iter().flat_map(|roll| [(roll, "under"), (roll, "over")]) {
-            for target in (roll - 1..=roll + 1)
-                .filter(|&target| rule.params[1].kind.bounds().is_some_and(|b| b.offers(target)))
-            {
-                maker.add(vec![Input::Integer(roll), Input::Integer(target), side.into()], &edge);
-            }
+    let compared = rule.body.result.expr.parts().into_iter().find_map(|part| match part {
+        Expr::Compare(_, pair) => pair[0].slot().zip(pair[1].slot()),
+        _ => None,
+    });
+    compared.inspect(|&(roll, target)| bets(maker, roll, target));
+}
+
+/// Where the result compares two inputs, such as a roll and a target: the second on and beside the first.
+fn bets(maker: &mut Maker<'_>, roll: usize, target: usize) {
+    let params = &maker.rule.params;
+    let bounds = |slot: usize| params.get(slot).and_then(|param| param.kind.bounds());
+    let (Some(rolls), Some(targets)) = (bounds(roll), bounds(target)) else { return };
+    let edge = Edge::new(&BETS, "target on or beside the roll", Reach::share(3.0 / size(rolls)));
+    let sides = params.iter().enumerate().flat_map(|(slot, param)| match &param.kind {
+        Kind::Choice(names) => Vec::from_iter(names.iter().map(|name| (slot, name.as_str()))),
+        _ => Vec::new(),
+    });
+    let mut input = maker.inputs(&mut maker.rng(&BETS, &edge.name));
+    for (value, (side, name)) in
+        notable(rolls).into_iter().flat_map(|value| std::iter::repeat(value).zip(sides.clone()))
+    {
+        for beside in (value - 1..=value + 1).filter(|&beside| targets.offers(beside)) {
+            (input[roll], input[target], input[side]) = (value.into(), beside.into(), name.into());
+            maker.add(input.clone(), &edge);
         }
     }
 }
@@ -78,12 +88,14 @@ fn lists(maker: &mut Maker<'_>, position: usize, bounds: &Bounds) {
     let rule = maker.rule;
     let (min, max) = bounds.span().into_inner();
     let usual = bounds.values.first().copied().unwrap_or(max);
-    let mut vary = |family, note: &str, lists: Vec<Vec<i64>>| {
-        maker.vary(family, note, Reach::Typed, position, lists.into_iter().map(Input::List));
+    let mut vary = |family, name: &str, lists: Vec<Vec<i64>>| {
+        maker.vary(family, name, Reach::Typed, position, lists.into_iter().map(Value::from));
     };
     vary(&REFUSALS, "out of range", refused(bounds).flat_map(|bad| [vec![bad], vec![usual, bad]]).collect());
-    let Some(read) = &rule.read else { return };
-    let per_block = read.words_in(rule.digest_bits());
+    let Some(step) = rule.draws().into_iter().find(|step| step.ranges_slot() == Some(position)) else {
+        return;
+    };
+    let (read, per_block) = (&step.read, step.words_in_block());
     if read.bits.is_none() {
         let block = i64::try_from(per_block).unwrap_or(0);
         // Single bytes lead up to an offset that no one read reaches; the last read shows where the stream
@@ -142,25 +154,22 @@ fn lists(maker: &mut Maker<'_>, position: usize, bounds: &Bounds) {
 
 /// The range is an input, so it can be chosen to put a real word on and beside the limit.
 fn solved_ranges(maker: &mut Maker<'_>, position: usize, bounds: &Bounds, half: i64) {
-    struct First(Option<i128>);
-    impl Watch for First {
-        fn word(&mut self, _: &Spot, word: i128) {
-            self.0.get_or_insert(word);
-        }
-    }
-    let mut dice = maker.dice(&THRESHOLDS, "solved");
-    let reach = Reach::share(0.5 / crate::reference::Answer::whole(half).number().unwrap_or(1.0));
+    let mut rng = maker.rng(&THRESHOLDS, "solved");
+    let reach = Reach::share(0.5 / Value::from(half).number().unwrap_or(1.0));
     let edges = ["above", "on", "below"]
         .map(|place| Edge::new(&THRESHOLDS, format!("range solved for a word {place} the limit"), reach));
     for _ in 0..16 {
-        let (mut input, mut first) = (ordinary_inputs(maker.rule, &mut dice), First(None));
-        input[position] = Input::List(vec![half]);
-        drop(maker.rule.run_watched(&input, &[], &mut first));
-        let Some(word) = first.0.and_then(|word| i64::try_from(word).ok()).filter(|&word| word > half) else {
+        let (mut input, mut words) =
+            (maker.rule.ordinary_inputs(&mut rng), Vec::<(WordPosition, i128)>::new());
+        input[position] = Value::from(vec![half]);
+        drop(maker.rule.run_with(&input, &[], &mut [&mut words]));
+        let Some(word) =
+            words.first().and_then(|&(_, word)| i64::try_from(word).ok()).filter(|&word| word > half)
+        else {
             continue;
         };
         for (range, edge) in (word - 1..).zip(&edges).filter(|&(range, _)| bounds.offers(range)) {
-            input[position] = Input::List(vec![range, half]);
+            input[position] = Value::from(vec![range, half]);
             maker.add(input.clone(), edge);
         }
     }

@@ -1,11 +1,13 @@
 //! The edges of seeds and nonces (clause 1).
 
 use super::Maker;
-use crate::reference::{Digest, Hash, Input, Kind, MAX_SAFE_INTEGER, Watch};
-use crate::vectors::family::{
+use crate::engine::HashCall;
+use crate::rule::{Digest, Kind};
+use crate::value::{MAX_SAFE_INTEGER, Value};
+use crate::vector::family::{
     CLIENT_SEEDS, LENGTHS, NONCES, ODD_SEEDS, PASTED_HEX, REFUSALS, SERVER_SEEDS, SHARED_SEEDS,
 };
-use crate::vectors::{Edge, Reach, ordinary_value};
+use crate::vector::{Edge, Reach};
 
 const TYPED: [(&str, &[&str]); 15] = [
     ("empty", &[""]),
@@ -64,7 +66,7 @@ const BLOCK_LENGTHS: [usize; 12] = [55, 56, 63, 64, 65, 111, 112, 119, 120, 127,
 
 pub(super) fn add(maker: &mut Maker<'_>) {
     let rule = maker.rule;
-    for (position, param) in rule.params.iter().enumerate().filter(|_| rule.derive().is_some()) {
+    for (position, param) in rule.params.iter().enumerate().filter(|_| rule.hashes()) {
         match param.kind {
             Kind::Text => client_seeds(maker, position),
             Kind::Nonce => nonces(maker, position),
@@ -77,20 +79,20 @@ pub(super) fn add(maker: &mut Maker<'_>) {
 
 /// A verifier that keeps state, or caches by too little of its input, fails these.
 fn shared_seeds(maker: &mut Maker<'_>) {
-    let (rule, mut dice) = (maker.rule, maker.dice(&SHARED_SEEDS, ""));
-    let edge = |note| Edge::new(&SHARED_SEEDS, note, Reach::Typed);
+    let (rule, mut rng) = (maker.rule, maker.rng(&SHARED_SEEDS, ""));
+    let edge = |name| Edge::new(&SHARED_SEEDS, name, Reach::Typed);
     let (whole, one_character) = (edge("one input changed"), edge("one character changed"));
-    let mut input = maker.inputs(&mut dice);
+    let mut input = maker.inputs(&mut rng);
     for (position, param) in rule.params.iter().enumerate().filter(|(_, param)| param.pinned.is_none()) {
         for _ in 0..4 {
-            input[position] = ordinary_value(param, &mut dice);
+            input[position] = param.ordinary_value(&mut rng);
             maker.add(input.clone(), &whole);
         }
         let Some(text) = input[position].text().filter(|_| param.kind.is_seed()).map(str::to_owned) else {
             continue;
         };
         for (at, digit) in [(text.len() - 1, "0"), (text.len() - 1, "1"), (0, "0"), (0, "1")] {
-            input[position] = Input::Text([&text[..at], digit, &text[at + 1..]].concat());
+            input[position] = Value::Text([&text[..at], digit, &text[at + 1..]].concat());
             maker.add(input.clone(), &one_character);
         }
     }
@@ -99,19 +101,19 @@ fn shared_seeds(maker: &mut Maker<'_>) {
     let (texts, nonces) =
         (rule.inputs_where(|kind| *kind == Kind::Text), rule.inputs_where(|kind| *kind == Kind::Nonce));
     if let (Some(&text), Some(&nonce)) = (texts.first(), nonces.first()) {
-        let (joined, mut input) = (edge("inputs that join into the same text"), maker.inputs(&mut dice));
+        let (joined, mut input) = (edge("inputs that join into the same text"), maker.inputs(&mut rng));
         for (seed, number) in
             [("a1", 1), ("a", 11), ("a", 1), ("b", 2), ("b", 21), ("b2", 1), ("c1", 23), ("c12", 3)]
         {
-            (input[text], input[nonce]) = (seed.into(), Input::Integer(number));
+            (input[text], input[nonce]) = (seed.into(), Value::from(number));
             maker.add(input.clone(), &joined);
         }
     }
 }
 
 fn client_seeds(maker: &mut Maker<'_>, position: usize) {
-    for (note, seeds) in TYPED {
-        maker.vary(&CLIENT_SEEDS, note, Reach::Typed, position, seeds.iter().map(|&seed| seed.into()));
+    for (name, seeds) in TYPED {
+        maker.vary(&CLIENT_SEEDS, name, Reach::Typed, position, seeds.iter().map(|&seed| seed.into()));
     }
     // Each character that JSON, a shell or an 8-bit charset treats in a way of its own.
     let blocks = [
@@ -123,98 +125,91 @@ fn client_seeds(maker: &mut Maker<'_>, position: usize) {
         '\u{7f}'..='\u{9f}',
         '\u{a1}'..='\u{ff}',
     ];
-    let blocks = blocks.map(|block| Input::Text(format!("a{}z", block.collect::<String>())));
+    let blocks = blocks.map(|block| Value::Text(format!("a{}z", block.collect::<String>())));
     maker.vary(&CLIENT_SEEDS, "every character of a block", Reach::Typed, position, blocks);
-    let mut dice = maker.dice(&CLIENT_SEEDS, "long");
+    let mut rng = maker.rng(&CLIENT_SEEDS, "long");
     let long = [32, 33, 64, 65, 100, 101, 128, 129, 255, 256, 257, 1024, 1025, 5000]
-        .map(|len| Input::Text(dice.hex(len)));
+        .map(|len| Value::Text(rng.hex(len)));
     maker.vary(
         &CLIENT_SEEDS,
         "long",
         Reach::Typed,
         position,
-        long.into_iter().chain([Input::Text("\u{e9}".repeat(40))]),
+        long.into_iter().chain([Value::Text("\u{e9}".repeat(40))]),
     );
 
     let edge =
         Edge::new(&LENGTHS, format!("{}: fills a block", maker.rule.params[position].name), Reach::Typed);
-    let mut dice = maker.dice(&LENGTHS, &edge.note);
+    let mut rng = maker.rng(&LENGTHS, &edge.name);
     for len in BLOCK_LENGTHS {
-        let mut input = maker.inputs(&mut dice);
+        let mut input = maker.inputs(&mut rng);
         let [empty, one] = ["", "a"].map(|seed| {
             input[position] = seed.into();
-            let mut lengths = Lengths(Vec::new());
-            drop(maker.rule.run_watched(&input, &[], &mut lengths));
-            lengths.0
+            let mut hashes: Vec<(usize, HashCall, Digest)> = Vec::new();
+            drop(maker.rule.run_with(&input, &[], &mut [&mut hashes]));
+            let lengths = hashes
+                .iter()
+                .flat_map(|(_, call, _)| [call.key.as_ref().map_or(0, Vec::len), call.message.len()]);
+            lengths.collect::<Vec<_>>()
         });
         let rest = empty.iter().zip(&one).find(|(empty, one)| empty != one).map_or(0, |(empty, _)| *empty);
-        input[position] = Input::Text(dice.hex(len.saturating_sub(rest)));
+        input[position] = Value::Text(rng.hex(len.saturating_sub(rest)));
         maker.add(input, &edge);
     }
 }
 
-/// The length of each key and message.
-struct Lengths(Vec<usize>);
-
-impl Watch for Lengths {
-    fn hashed(&mut self, _: Hash, key: Option<&[u8]>, message: &[u8], _: &Digest) {
-        self.0.extend([key.map_or(0, <[u8]>::len), message.len()]);
-    }
-}
-
 fn nonces(maker: &mut Maker<'_>, position: usize) {
-    maker.vary(&NONCES, "0", Reach::Typed, position, [Input::Integer(0)]);
+    maker.vary(&NONCES, "0", Reach::Typed, position, [Value::from(0)]);
     let tens = (0..=15).map(|power| (format!("10^{power}"), 10_i64.pow(power), 0));
     let twos = [8, 16, 24, 31, 32, 53]
         .map(|power| (format!("2^{power}"), 1_i64 << power, if power > 16 { 3 } else { 0 }));
     for (name, value, after) in tens.chain(twos) {
-        // One pair of seeds must see that many rounds first.
-        let reach =
-            Reach::share(1.0 / crate::reference::Answer::whole(value.max(1_000_000)).number().unwrap_or(1.0));
+        // Real play gets to a nonce only after one pair of seeds has seen that many rounds.
+        let reach = Reach::share(1.0 / Value::from(value.max(1_000_000)).number().unwrap_or(1.0));
         let around = (value - 1..=value + after).filter(|nonce| (1..=MAX_SAFE_INTEGER).contains(nonce));
-        maker.vary(&NONCES, &format!("around {name}"), reach, position, around.map(Input::Integer));
+        maker.vary(&NONCES, &format!("around {name}"), reach, position, around.map(Value::from));
     }
 }
 
 fn server_seeds(maker: &mut Maker<'_>, position: usize) {
-    let mut dice = maker.dice(&SERVER_SEEDS, &maker.rule.params[position].name);
-    let mut vary = |family, note, reach, seeds: Vec<String>| {
-        maker.vary(family, note, reach, position, seeds.into_iter().map(Input::Text));
+    let mut rng = maker.rng(&SERVER_SEEDS, &maker.rule.params[position].name);
+    let mut vary = |family, name, reach, seeds: Vec<String>| {
+        maker.vary(family, name, reach, position, seeds.into_iter().map(Value::Text));
     };
-    let zeros = [1, 2, 2, 8].map(|zeros| "0".repeat(zeros) + &dice.hex(64 - zeros));
+    let zeros = [1, 2, 2, 8].map(|zeros| "0".repeat(zeros) + &rng.hex(64 - zeros));
     vary(&SERVER_SEEDS, "leading zeros", Reach::share(1.0 / 256.0), zeros.into());
-    vary(&SERVER_SEEDS, "trailing zeros", Reach::share(1.0 / 256.0), vec![dice.hex(62) + "00"]);
-    let rare = vec![dice.text(b"0123456789", 64), "0".repeat(64), "f".repeat(64)];
+    vary(&SERVER_SEEDS, "trailing zeros", Reach::share(1.0 / 256.0), vec![rng.hex(62) + "00"]);
+    let rare = vec![rng.text(b"0123456789", 64), "0".repeat(64), "f".repeat(64)];
     vary(&SERVER_SEEDS, "digits only, or all alike", Reach::share(1e-13), rare);
 
-    let seed = dice.hex(63) + "f";
+    let seed = rng.hex(63) + "f";
     let each = |forms: &[&str]| forms.iter().map(|form| form.replace('#', &seed)).collect::<Vec<_>>();
-    let lengths = |dice: &mut crate::random::Dice, lengths: &[usize]| {
-        lengths.iter().map(|&len| dice.hex(len)).collect()
+    let lengths = |rng: &mut crate::random::SeededRng, lengths: &[usize]| {
+        lengths.iter().map(|&len| rng.hex(len)).collect()
     };
     let kind = &maker.rule.params[position].kind;
-    let mut vary = |family, note, seeds: Vec<String>| {
-        maker.vary(family, note, Reach::Typed, position, seeds.into_iter().map(Input::Text));
+    let mut vary = |family, name, seeds: Vec<String>| {
+        maker.vary(family, name, Reach::Typed, position, seeds.into_iter().map(Value::Text));
     };
     if matches!(kind, Kind::CheckedHex | Kind::PastedHex) {
-        vary(&REFUSALS, "not 32 bytes", lengths(&mut dice, &[2, 32, 62, 66, 128]));
+        vary(&REFUSALS, "not 32 bytes", lengths(&mut rng, &[2, 32, 62, 66, 128]));
     }
     if *kind == Kind::Seed {
-        vary(&ODD_SEEDS, "short", lengths(&mut dice, &[1, 31, 32, 33]));
+        vary(&ODD_SEEDS, "short", lengths(&mut rng, &[1, 31, 32, 33]));
         vary(
             &ODD_SEEDS,
             "around a block",
-            lengths(&mut dice, &[55, 56, 63, 65, 111, 112, 127, 128, 129, 130, 131, 200, 300]),
+            lengths(&mut rng, &[55, 56, 63, 65, 111, 112, 127, 128, 129, 130, 131, 200, 300]),
         );
-        let mixed = dice.text(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ", 40);
+        let mixed = rng.text(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ", 40);
         vary(
             &ODD_SEEDS,
             "not lower-case hex",
-            vec![seed.to_uppercase(), dice.text(b"0123abcdefABCDEF", 64), mixed, format!("0x{seed}")],
+            vec![seed.to_uppercase(), rng.text(b"0123abcdefABCDEF", 64), mixed, format!("0x{seed}")],
         );
     }
     if *kind == Kind::PastedHex {
-        vary(&PASTED_HEX, "capitals", vec![seed.to_uppercase(), dice.text(b"0123abcdefABCDEF", 64)]);
+        vary(&PASTED_HEX, "capitals", vec![seed.to_uppercase(), rng.text(b"0123abcdefABCDEF", 64)]);
         vary(&PASTED_HEX, "prefix", each(&["0x#", "0X#", " 0x# "]));
         vary(&PASTED_HEX, "spaces", each(&[" #", "#\n", "\t#\r\n", "\u{b}#\u{c}"]));
         let odd = [
@@ -233,7 +228,7 @@ fn server_seeds(maker: &mut Maker<'_>, position: usize) {
         vary(
             &REFUSALS,
             "odd length",
-            [lengths(&mut dice, &[3, 63, 65]), vec![format!("0x{}", &seed[1..])]].concat(),
+            [lengths(&mut rng, &[3, 63, 65]), vec![format!("0x{}", &seed[1..])]].concat(),
         );
         vary(&REFUSALS, "no digits", each(&["0x", " "]));
         vary(

@@ -1,10 +1,10 @@
-//! Which steps of a curve a survey visits: the first 2^20, and a sample of the rest.
+//! Which steps of a curve a scan visits: the first 2^20, and a sample of the rest.
 #![expect(clippy::cast_precision_loss, reason = "weights are estimates")]
 
 use std::collections::BTreeSet;
 
 use super::steps::Stairs;
-use crate::reference::expr::Arithmetic;
+use crate::rule::expr::Arithmetic;
 
 /// The steps are walked from the lowest result, in this many stretches of [`STRETCH_LEN`].
 pub(super) const STRETCHES: u32 = 64;
@@ -15,8 +15,8 @@ const SAMPLED: usize = 2048;
 const STEP_COST: usize = 2000;
 
 /// The start of a step.
-pub(super) struct Step {
-    /// Its first place.
+pub(super) struct StepStart {
+    /// The place at which the step starts.
     pub at: u64,
     /// The results just before it and on it.
     pub heights: [f64; 2],
@@ -49,11 +49,10 @@ impl<'a> Walk<'a> {
         let base = stairs.height(0);
         let unit =
             stairs.first(0, 0, |height| height > base).map_or(1.0, |at| (stairs.height(at) - base).min(1.0));
-        let cost = stairs.rule.map.as_ref().map_or(1, |map| {
-            // Exact arithmetic is slower, and its numbers grow with the formula.
-            let size = map.expr.parts().len();
-            size * if map.arithmetic == Arithmetic::Exact { 3 + size / 4 } else { 1 + size / 40 }
-        });
+        // Exact arithmetic is slower, and its numbers grow with the formula.
+        let size = stairs.map.expr.parts().len();
+        let cost =
+            size * if stairs.map.arithmetic == Arithmetic::Exact { 3 + size / 4 } else { 1 + size / 40 };
         let thinning = (cost * (faults + 8)).div_ceil(STEP_COST);
         let highest = stairs.height(stairs.top);
         let heights = smooth_numbers().step_by(thinning).flat_map(|n| [n * unit, (n + 1.0) * unit]);
@@ -72,14 +71,18 @@ impl<'a> Walk<'a> {
     }
 
     /// Every step of a stretch.
-    pub fn stretch(&self, nth: u32) -> Vec<Step> {
+    pub fn stretch(&self, nth: u32) -> Vec<StepStart> {
         let (stairs, end, mut steps) = (self.stairs, self.start_of(nth + 1), Vec::new());
         let (mut next, mut widths) = (self.start_of(nth), [1_u64; 2]);
         let mut before = next.map_or(0.0, |from| stairs.height(from - 1));
         while let Some(at) = next.filter(|&at| end.is_none_or(|end| at < end) && steps.len() < 2 * self.len())
         {
             let height = stairs.height(at);
-            steps.push(Step { at, heights: [std::mem::replace(&mut before, height), height], weight: 1.0 });
+            steps.push(StepStart {
+                at,
+                heights: [std::mem::replace(&mut before, height), height],
+                weight: 1.0,
+            });
             // Each step is about as much narrower than the last as that was than the one before.
             let width = widths[1].saturating_mul(2).saturating_sub(widths[0]);
             next = stairs.first(at, at.saturating_add(width), |found| found > height);
@@ -89,11 +92,12 @@ impl<'a> Walk<'a> {
     }
 
     /// Past the stretches: the smooth steps, and samples that are closer together where the curve is steeper.
-    pub fn beyond(&self) -> Vec<Step> {
+    pub fn beyond(&self) -> Vec<StepStart> {
         let Some(mut at) = self.start_of(STRETCHES) else { return Vec::new() };
         let stairs = self.stairs;
-        let step = |at: u64, weight| Step { at, heights: [stairs.height(at - 1), stairs.height(at)], weight };
-        let mut steps: Vec<Step> = self.smooth.range(at..).map(|&at| step(at, 1.0)).collect();
+        let step =
+            |at: u64, weight| StepStart { at, heights: [stairs.height(at - 1), stairs.height(at)], weight };
+        let mut steps: Vec<StepStart> = self.smooth.range(at..).map(|&at| step(at, 1.0)).collect();
         for _ in 0..SAMPLED.div_ceil(self.thinning) {
             let (height, left) = (stairs.height(at), stairs.top - at);
             let stride = left.div_ceil(48).min(stairs.top / 512).saturating_mul(self.thinning as u64);

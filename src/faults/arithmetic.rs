@@ -2,16 +2,14 @@
 
 use std::sync::Arc;
 
-use super::formula::stage;
 use super::{Catalogue, Scope};
-use crate::reference::expr::{Arithmetic, Binary, Expr, Unary};
-use crate::reference::{Input, Kind};
+use crate::rule::expr::{Arithmetic, Binary, Expr, Unary};
+use crate::rule::{Formula, Kind};
 
-pub(super) fn add(catalogue: &mut Catalogue<'_>) {
+pub(super) fn add(catalogue: &mut Catalogue<'_>, map: &Formula) {
     let rule = catalogue.rule;
-    let Some(map) = &rule.map else { return };
     let whole =
-        !map.expr.has(|part| matches!(part, Expr::Constant(constant) if !constant.exact.is_integer()));
+        !map.expr.has(&|part| matches!(part, Expr::Constant(constant) if !constant.exact.is_integer()));
     let exact = map.arithmetic == Arithmetic::Exact;
     let fix = match exact {
         true => "Use integers of any size, such as BigInt, and divide last.",
@@ -19,9 +17,9 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     };
     let mut group = catalogue.group(Scope::Curve, "4.2", fix);
     let mut add = |name, how, other| {
-        group.stage(stage, name, format!("You work the formula out {how}."), move |map| {
-            map.arithmetic = other
-        });
+        let fault = group
+            .formula(map, name, format!("You work the formula out {how}."), move |it| it.arithmetic = other);
+        fault.is_doubles_for_exact = other == Arithmetic::Double;
     };
     match exact {
         true => add("doubles-for-exact", "in doubles, where the rule is exact", Arithmetic::Double),
@@ -33,16 +31,15 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
         add("overflow-at-int32", "in signed 32-bit integers, which overflow", Arithmetic::Integer(Some(32)));
     }
 
-    if whole && map.expr.has(|part| rounded_quotient(part).is_some()) {
-        let expr = Arc::new(map.expr.rewrite(&mut rounded_quotient));
+    if whole && map.expr.has(&|part| rounded_quotient(part).is_some()) {
         let says = "You round the exact quotient to a double before you floor it, as Python's `/` does.";
-        group.stage(stage, "quotient-rounded-once", says, move |map| {
-            (map.expr, map.arithmetic) = (expr.clone(), Arithmetic::Exact);
+        group.formula(map, "quotient-rounded-once", says, |it| {
+            (it.expr, it.arithmetic) = (Arc::new(it.expr.rewrite(&mut rounded_quotient)), Arithmetic::Exact);
         });
     }
-    if !exact && map.expr.has(|part| fused(part).is_some()) {
+    if !exact && map.expr.has(&|part| fused(part).is_some()) {
         let says = "Your compiler fuses a multiplication and an addition into one rounding.";
-        group.formula("fused-multiply-add", says, None, fused);
+        group.rewrite((map, None), "fused-multiply-add", says, fused);
     }
 
     let amounts = &rule.inputs_where(|kind| *kind == Kind::Amount);
@@ -50,19 +47,16 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     group.text(amounts, "amount-through-double", "You read the amount as a double.", |amount| {
         Ok(format!("{:.0}", amount.parse().unwrap_or(f64::NAN)))
     });
-    group.input(
-        amounts,
-        "amount-over-int64-refused",
-        "You refuse an amount of 2^63 or more.",
-        |amount: &Input| super::unless(amount.integer() > Some(i64::MAX.into()), amount.clone()),
-    );
+    group.input(amounts, "amount-over-int64-refused", "You refuse an amount of 2^63 or more.", |amount| {
+        super::unless(amount.whole() > Some(i64::MAX.into()), amount.clone())
+    });
 }
 
 /// For the floor of a quotient of two integers, the floor of the double that is nearest to it.
 fn rounded_quotient(part: &Expr) -> Option<Expr> {
     let divides = |part: &Expr| matches!(part, Expr::Binary(Binary::Divide, _));
     let Expr::Unary(round @ Unary::Round(_), quotient) = part else { return None };
-    let is_of_integers = divides(quotient) && !quotient.operands().iter().any(|side| side.has(divides));
+    let is_of_integers = divides(quotient) && !quotient.operands().iter().any(|side| side.has(&divides));
     is_of_integers.then(|| quotient.clone().unary(Unary::Nearest).unary(*round))
 }
 

@@ -1,12 +1,12 @@
 //! Ways to turn text into bytes that are not UTF-8 (clause 1.4).
 
-use super::{Catalogue, Row, Scope};
-use crate::reference::{Form, Part};
+use super::{Catalogue, Hook, Row, Scope};
+use crate::rule::{Encoding, Hashing};
 
 /// A name, what the verifier does with text, and the bytes that it gets.
-type Encoding = Row<fn(&str) -> Vec<u8>>;
+type Charset = Row<fn(&str) -> Vec<u8>>;
 
-const ENCODINGS: [Encoding; 14] = [
+const ENCODINGS: [Charset; 14] = [
     ("characters-as-bytes", "take the low byte of each character", |text| {
         text.encode_utf16().map(|unit| unit.to_le_bytes()[0]).collect()
     }),
@@ -73,29 +73,21 @@ fn unit_by_unit(text: &str, long_nul: bool) -> Vec<u8> {
 }
 
 pub(super) fn add(catalogue: &mut Catalogue<'_>) {
-    if !catalogue
-        .rule
-        .derives()
-        .flat_map(|derive| derive.parts())
-        .any(|part| matches!(part, Part::Field(_, Form::Text)))
-    {
+    if !catalogue.rule.hashings().flat_map(Hashing::fields).any(|(_, encoding)| encoding == Encoding::Text) {
         return;
     }
     let mut group = catalogue.group(Scope::Inputs, "1.4", "Encode text as UTF-8, and name the charset.");
     for (name, does, encode) in ENCODINGS {
-        group.add(name, format!("To turn text into bytes, you {does}."), move |rule| {
-            rule.slips.text = Some(encode)
-        });
+        group.hook(name, format!("To turn text into bytes, you {does}."), Hook::Encode(encode));
     }
-    group.add("message-as-utf-16le", "You encode the message, though not the key, as UTF-16LE.", |rule| {
-        rule.slips.message = Some(|message| {
-            *message = String::from_utf8_lossy(message).encode_utf16().flat_map(u16::to_le_bytes).collect();
-        });
+    let widen = Hook::Hashing(|call| {
+        call.message =
+            String::from_utf8_lossy(&call.message).encode_utf16().flat_map(u16::to_le_bytes).collect();
     });
-    group.add("length-in-characters", "You hash only as many bytes as the message has characters.", |rule| {
-        rule.slips.message = Some(|message| {
-            message
-                .truncate(str::from_utf8(message).map_or(message.len(), |text| text.encode_utf16().count()));
-        });
+    group.hook("message-as-utf-16le", "You encode the message, though not the key, as UTF-16LE.", widen);
+    let cut = Hook::Hashing(|call| {
+        let characters = str::from_utf8(&call.message).map(|text| text.encode_utf16().count());
+        call.message.truncate(characters.unwrap_or(usize::MAX));
     });
+    group.hook("length-in-characters", "You hash only as many bytes as the message has characters.", cut);
 }

@@ -1,17 +1,15 @@
 //! Ways to get a formula wrong: its roundings, its constants, and how it reduces a word (clauses 4.3 and
 //! 4.4).
 
-use std::sync::Arc;
-
 use num_rational::Ratio;
 
-use super::pattern::Pattern;
+use super::template::WrongFormula;
 use super::{Catalogue, Group, Scope};
-use crate::reference::expr::{Binary, Expr, Unary};
-use crate::reference::{Map, Rule};
+use crate::rule::Formula;
+use crate::rule::expr::{Binary, Expr, Unary};
 
 /// A name, what the verifier does, and what it computes where the rule rounds `v`.
-const ROUNDINGS: [[&str; 3]; 13] = [
+const ROUNDINGS: [[&str; 3]; 7] = [
     ["not-rounded", "leave out a rounding", "v"],
     ["rounded-to-nearest", "round to the nearest, as Math.round and toFixed do", "round(v)"],
     ["rounded-to-even", "round to the nearest, ties to even, as Python's round does", "round_even(v)"],
@@ -23,57 +21,32 @@ const ROUNDINGS: [[&str; 3]; 13] = [
         "max(ceil(v) - 1, 0)",
     ],
     ["ceiling-for-floor-plus-one", "take the ceiling for the floor plus one", "ceil(v) - 1"],
-    ["nudged-by-1e-6", "add a tolerance of 1e-6 before you floor", "floor(v + 1e-6)"],
-    ["nudged-by-1e-9", "add a tolerance of 1e-9 before you floor", "floor(v + 1e-9)"],
-    ["nudged-by-1e-12", "add a tolerance of 1e-12 before you floor", "floor(v + 1e-12)"],
-    ["rounded-to-2-places-first", "round to 2 more places before you floor", "floor(round(v * 100) / 100)"],
-    ["rounded-to-4-places-first", "round to 4 more places before you floor", "floor(round(v * 1e4) / 1e4)"],
-    ["rounded-to-6-places-first", "round to 6 more places before you floor", "floor(round(v * 1e6) / 1e6)"],
 ];
-/// How many of those apply to a rounding inside the formula as well.
-const INNER_ROUNDINGS: usize = 7;
 
-/// The same for what takes the place of `x % n`, of `words` in all.
+/// A name, what the verifier does, and what it computes in place of `x % n`, of `words` in all.
 const REDUCTIONS: [[&str; 3]; 3] = [
     ["division-for-remainder", "divide the word", "floor(x / n)"],
     ["scaling-for-remainder", "scale the word", "floor(x * n / words)"],
     ["limit-scaling-for-remainder", "scale the word by the limit", "floor(x * n / limit)"],
 ];
 
-pub(super) fn stage(rule: &mut Rule) -> Option<&mut Map> {
-    rule.map.as_mut()
-}
-
 impl Group<'_> {
-    /// A fault that rewrites the parts of the formula that `change` has an answer for: all, or the `nth`.
-    pub(super) fn formula(
+    /// A fault that puts `new` in the place of `old`: wherever it stands, or the `nth` time.
+    fn swap(
         &mut self,
+        within: (&Formula, Option<usize>),
         name: impl Into<String>,
-        says: impl Into<String>,
-        nth: Option<usize>,
-        change: impl Fn(&Expr) -> Option<Expr> + Send + Sync + 'static,
+        says: String,
+        old: &Expr,
+        new: Expr,
     ) {
-        self.stage(stage, name, says, move |map| {
-            let mut places = 0..;
-            let mut is_wanted = |_: &Expr| nth.is_none() || places.next() == nth;
-            map.expr = Arc::new(map.expr.rewrite(&mut |part| change(part).filter(&mut is_wanted)));
-        });
-    }
-
-    /// A fault that puts `new` in the place of `old`.
-    fn swap(&mut self, name: impl Into<String>, says: String, nth: Option<usize>, old: &Expr, new: Expr) {
         let old = old.clone();
-        self.formula(name, says, nth, move |part| (*part == old).then(|| new.clone()));
+        self.rewrite(within, name, says, move |part| (*part == old).then(|| new.clone()));
     }
 }
 
-pub(super) fn add(catalogue: &mut Catalogue<'_>) {
-    if let Some(map) = &catalogue.rule.map {
-        roundings(catalogue, map);
-        reduction(catalogue, map);
-        rewritten(catalogue, map);
-        constants(catalogue, map);
-    }
+pub(super) fn add(catalogue: &mut Catalogue<'_>, map: &Formula) {
+    [roundings, reduction, rewritten, constants].iter().for_each(|add| add(catalogue, map));
 }
 
 /// What a part of a formula rounds, if it is a rounding.
@@ -84,29 +57,51 @@ fn rounded(part: &Expr) -> Option<&Expr> {
     }
 }
 
-fn roundings(catalogue: &mut Catalogue<'_>, map: &Map) {
+/// Tolerances before a floor, in the form of [`ROUNDINGS`].
+fn tolerances(catalogue: &Catalogue<'_>) -> Vec<[String; 3]> {
+    let nudged = catalogue.numbers([6, 9, 12], 2..=15).into_iter().map(|n| {
+        [
+            format!("nudged-by-1e-{n}"),
+            format!("add a tolerance of 1e-{n} before you floor"),
+            format!("floor(v + 1e-{n})"),
+        ]
+    });
+    let rounded = catalogue.numbers([2, 4, 6], 1..=15).into_iter().map(|n| {
+        let does = format!("round to {n} more places before you floor");
+        [format!("rounded-to-{n}-places-first"), does, format!("floor(round(v * 1e{n}) / 1e{n})")]
+    });
+    nudged.chain(rounded).collect()
+}
+
+fn roundings(catalogue: &mut Catalogue<'_>, map: &Formula) {
+    let outermost = [ROUNDINGS.map(|row| row.map(str::to_owned)).into(), tolerances(catalogue)].concat();
     let steps = map.expr.parts().into_iter().filter_map(|part| Some((part, rounded(part)?)));
     for (nth, (right, value)) in steps.enumerate() {
         let (count, prefix, place) = match (nth, right) {
             (_, Expr::Unary(Unary::Precision(_), _)) => {
                 (1, "precision-".to_owned(), " to significant digits")
             }
-            (0, _) => (ROUNDINGS.len(), String::new(), ""),
-            _ => (INNER_ROUNDINGS, format!("inner-{nth}-"), " inside the formula"),
+            (0, _) => (outermost.len(), String::new(), ""),
+            _ => (ROUNDINGS.len(), format!("inner-{nth}-"), " inside the formula"),
         };
         let mut group = catalogue.group(Scope::Curve, "4.4", "Round as the rule does, and nowhere else.");
-        for [name, does, text] in &ROUNDINGS[..count] {
-            let wrong = Pattern::new(text);
+        for [name, does, text] in &outermost[..count] {
+            let wrong = WrongFormula::new(text);
             if wrong.with(&[("v", value)]) != *right {
                 let change = move |part: &Expr| Some(wrong.with(&[("v", rounded(part)?)]));
-                group.formula(format!("{prefix}{name}"), format!("You {does}{place}."), Some(nth), change);
+                group.rewrite(
+                    (map, Some(nth)),
+                    format!("{prefix}{name}"),
+                    format!("You {does}{place}."),
+                    change,
+                );
             }
         }
     }
 }
 
 /// A multiplier's formula as people rewrite it.
-fn rewritten(catalogue: &mut Catalogue<'_>, map: &Map) {
+fn rewritten(catalogue: &mut Catalogue<'_>, map: &Formula) {
     let Expr::Unary(Unary::Round(_), value) = &*map.expr else { return };
     if let Expr::Binary(Binary::Divide, pair) = &**value
         && let Expr::Constant(percent) = &pair[0]
@@ -114,38 +109,35 @@ fn rewritten(catalogue: &mut Catalogue<'_>, map: &Map) {
     {
         let fraction = Expr::constant(percent.exact / 100);
         let split =
-            Pattern::new("fraction / rest * 100").with(&[("fraction", &fraction), ("rest", &pair[1])]);
+            WrongFormula::new("fraction / rest * 100").with(&[("fraction", &fraction), ("rest", &pair[1])]);
         let says = format!("You compute `{split}`, where the rule has `{value}`.");
         let mut group = catalogue.group(Scope::Curve, "4.3", "Do the operations in the order of the rule.");
-        group.swap("constant-split", says, None, value, split);
+        group.swap((map, None), "constant-split", says, value, split);
     }
     if map.clamp[1] > 100.0 && map.clamp[1].is_finite() {
-        let wrapped = Pattern::new("(v + 2^31) % 2^32 - 2^31").with(&[("v", &map.expr)]);
+        let wrapped = WrongFormula::new("(v + 2^31) % 2^32 - 2^31");
         let says = "You pass the value through a signed 32-bit integer before you clamp it.".to_owned();
-        let mut group = catalogue.group(Scope::Curve, "4.5", "Clamp first, and then convert to an integer.");
-        group.swap("wraps-before-the-cap", says, None, &map.expr, wrapped);
+        let mut group = catalogue.group(Scope::Clamp, "4.5", "Clamp first, and then convert to an integer.");
+        group.rewrite((map, None), "wraps-before-the-cap", says, move |whole| {
+            Some(wrapped.with(&[("v", whole)]))
+        });
     }
 }
 
-/// What the word is reduced by, if the map is a remainder.
-pub fn modulus(rule: &Rule) -> Option<&Expr> {
-    rule.map.as_ref()?.expr.parts().into_iter().find_map(|part| match part {
-        Expr::Binary(Binary::Remainder, pair) if pair[0] == Expr::Word => Some(&pair[1]),
-        _ => None,
-    })
-}
-
-fn reduction(catalogue: &mut Catalogue<'_>, map: &Map) {
-    let rule = catalogue.rule;
-    let (Some(read), Some(bits)) = (&rule.read, rule.word_bits()) else { return };
+fn reduction(catalogue: &mut Catalogue<'_>, map: &Formula) {
+    let Some(read) = catalogue.rule.draws().into_iter().find(|draw| draw.map == *map).map(|it| &it.draw.read)
+    else {
+        return;
+    };
+    let (bits, digits) = (read.bits.unwrap_or(8), catalogue.numbers([9], 1..=15));
     let words = &Expr::constant(1_i128 << bits);
     let remainder = |n: &Expr| Expr::Word.binary(Binary::Remainder, n.clone());
     let mut group = catalogue.group(Scope::Curve, "4.3", "Reduce the word to its range as the rule does.");
-    if let Some(n) = modulus(rule) {
+    if let Some(n) = map.modulus() {
         let names = [("n", n), ("words", words), ("limit", read.below.as_deref().unwrap_or(words))];
         for [name, does, text] in &REDUCTIONS[..2 + usize::from(read.below.is_some())] {
             let says = format!("You {does} where the rule takes a remainder.");
-            group.swap(*name, says, None, &remainder(n), Pattern::new(text).with(&names));
+            group.swap((map, None), *name, says, &remainder(n), WrongFormula::new(text).with(&names));
         }
     }
     let fraction = Expr::Word.binary(Binary::Divide, words.clone());
@@ -153,13 +145,15 @@ fn reduction(catalogue: &mut Catalogue<'_>, map: &Map) {
         match part {
             Expr::Binary(Binary::Multiply, pair) if pair[0] == fraction => {
                 let says = "You take a remainder where the rule scales the word.".to_owned();
-                group.swap("remainder-for-scaling", says, None, part, remainder(&pair[1]));
+                group.swap((map, None), "remainder-for-scaling", says, part, remainder(&pair[1]));
             }
             Expr::Binary(Binary::Subtract, pair) if pair[1] == fraction => {
-                let says =
-                    "You round the fraction to 9 significant digits first, as BC.Game does.".to_owned();
-                let short = fraction.clone().unary(Unary::Precision(9));
-                group.swap("fraction-to-9-digits", says, None, &fraction, short);
+                for digits in digits.iter().filter_map(|&digits| u8::try_from(digits).ok()) {
+                    let like = if digits == 9 { ", as BC.Game does" } else { "" };
+                    let says = format!("You round the fraction to {digits} significant digits first{like}.");
+                    let short = fraction.clone().unary(Unary::Precision(digits));
+                    group.swap((map, None), format!("fraction-to-{digits}-digits"), says, &fraction, short);
+                }
             }
             _ => {}
         }
@@ -184,13 +178,13 @@ fn near_misses(value: Ratio<i128>) -> Vec<Ratio<i128>> {
     [value - unit, value + unit].into_iter().chain(others).filter(|miss| *miss != value).collect()
 }
 
-fn constants(catalogue: &mut Catalogue<'_>, map: &Map) {
+fn constants(catalogue: &mut Catalogue<'_>, map: &Formula) {
     let parts = map.expr.parts();
     for &part in &parts {
         let misses: Vec<Expr> = match part {
             Expr::Constant(constant) => near_misses(constant.exact).into_iter().map(Expr::constant).collect(),
-            Expr::Range | Expr::Input(..) => {
-                ["v - 1", "v + 1"].map(|text| Pattern::new(text).with(&[("v", part)])).into()
+            Expr::Range | Expr::Name(..) => {
+                ["v - 1", "v + 1"].map(|text| WrongFormula::new(text).with(&[("v", part)])).into()
             }
             _ => continue,
         };
@@ -199,10 +193,16 @@ fn constants(catalogue: &mut Catalogue<'_>, map: &Map) {
         for miss in misses {
             let name = format!("{part}-written-{miss}").replace(' ', "");
             let says = format!("You use {miss} where the formula has {part}");
-            group.swap(&name, format!("{says}."), None, part, miss.clone());
+            group.swap((map, None), &name, format!("{says}."), part, miss.clone());
             for place in (1..=uses).filter(|_| (2..=4).contains(&uses)) {
                 let says = format!("{says}, in place {place} of {uses}.");
-                group.swap(format!("{name}-in-place-{place}"), says, Some(place - 1), part, miss.clone());
+                group.swap(
+                    (map, Some(place - 1)),
+                    format!("{name}-in-place-{place}"),
+                    says,
+                    part,
+                    miss.clone(),
+                );
             }
         }
     }

@@ -1,50 +1,54 @@
-//! The catalogue of faults. A fault belongs to a stage, so every op with that stage has it.
+//! The catalogue of faults. A fault belongs to a part of a rule, so every op with that part has it.
 //!
-//! It edits a parameter, changes a value between two stages or replaces a stage, and the faulty rule
-//! runs on the same engine as the right one.
+//! A fault edits the rule, or hooks into the engine, and the resulting [`Mutant`] runs like any rule.
 
 mod arithmetic;
 mod bounds;
+mod catalogue;
 mod collect;
 mod derive;
 mod encodings;
 mod formula;
+mod mutant;
 mod nonces;
+mod other_rules;
 mod pasted;
-mod pattern;
-mod reach;
 mod read;
 mod rejection;
 mod reorder;
 mod results;
-mod rivals;
 mod seeds;
+mod template;
 mod words;
 
 use std::sync::Arc;
 
-use crate::reference::{Answer, Input, Outcome, Rule, Stop};
-use crate::scheme::{Library, Op};
+use catalogue::{Catalogue, Group};
+pub use mutant::Mutant;
+use mutant::{Hook, THROWS};
+pub use other_rules::other_rules;
 
-pub use formula::modulus;
-pub use reach::{Gauge, reach_of};
+use crate::document::suggest;
+use crate::rule::Rule;
+use crate::scheme::{Library, Op};
+use crate::value::NoResult;
 
 /// One way to get a rule wrong.
 #[derive(Clone)]
 pub struct Fault {
-    /// A stable name, the same on every op.
+    /// A stable name, the same on every op. Baselines store it.
     pub name: String,
     /// What the verifier does, as a sentence to its author.
     pub says: String,
     /// The clause that it breaks.
     pub clause: &'static str,
-    /// What to do about it.
     pub fix: &'static str,
-    /// What it acts on.
     pub scope: Scope,
-    /// Faults with the same number exclude each other.
-    pub slot: usize,
-    edit: Arc<dyn Fn(&mut Rule) + Send + Sync>,
+    /// Faults of one group are other choices for one thing, so that no verifier has two of them.
+    pub group: usize,
+    /// Whether doubles in place of exact arithmetic is all that it is.
+    pub is_doubles_for_exact: bool,
+    effect: Arc<dyn Fn(&mut Mutant) + Send + Sync>,
 }
 
 /// What a fault acts on.
@@ -52,158 +56,103 @@ pub struct Fault {
 pub enum Scope {
     /// The inputs, so that a player can bring it about at will.
     Inputs,
-    /// The way from one word to its result and nothing else, so that a survey of the curve finds it.
+    /// The way from one word to its number. A slight fault of this kind shows only beside a step.
     Curve,
+    /// The bounds of that number.
+    Clamp,
     /// The order of a list.
     Order,
     /// Anything else.
     Round,
 }
 
+impl Scope {
+    /// Whether trying single words shows all that such a fault does.
+    pub fn is_of_one_word(self) -> bool {
+        matches!(self, Self::Curve | Self::Clamp)
+    }
+}
+
 impl Fault {
-    /// Whether it is following another known rule.
-    pub fn is_rival(&self) -> bool {
-        self.slot == rivals::SLOT
+    /// The rule with this fault.
+    pub fn apply(&self, rule: &Rule) -> Mutant {
+        self.add_to(rule.into())
     }
 
-    /// Whether all that it changes on a curve is beside the steps, where a survey looks. A clamp's is not.
-    pub fn lies_beside_steps(&self) -> bool {
-        self.scope == Scope::Curve && self.clause != "4.5"
+    /// A mutant with this fault too. Of two faults, add the earlier in the catalogue first.
+    pub fn add_to(&self, mut mutant: Mutant) -> Mutant {
+        (self.effect)(&mut mutant);
+        mutant
     }
+}
 
-    /// Whether it changes the order of a list, and nothing else.
-    pub fn only_reorders(&self) -> bool {
-        self.scope == Scope::Order
-    }
-
-    /// The rule with this fault. Of two faults, apply the earlier in the catalogue first.
-    pub fn apply(&self, rule: &Rule) -> Rule {
-        let mut rule = rule.clone();
-        (self.edit)(&mut rule);
-        // A verifier does not know what its rule leaves undefined, and carries on as its language does.
-        rule.map.iter_mut().for_each(|map| map.undefined_from = None);
-        rule.slips.stray_index = Some(collect::stray_index);
-        rule
-    }
+/// The rule with all of these faults, which are in the order of the catalogue.
+pub fn combined<'a>(rule: &Rule, faults: impl IntoIterator<Item = &'a Fault>) -> Mutant {
+    faults.into_iter().fold(rule.into(), |mutant, fault| fault.add_to(mutant))
 }
 
 /// The faults of an op. Some may turn out never to change its result.
 pub fn of(op: &Op) -> Vec<Fault> {
-    let mut catalogue = Catalogue { rule: &op.rule, faults: Vec::new() };
-    // Faults that replace a whole stage come first, so that a second fault can edit the replacement.
-    rivals::add(&mut catalogue, op, Library::built_in().ops());
-    let inputs = [seeds::add, nonces::add, pasted::add, encodings::add, derive::add];
-    let words = [read::add, rejection::add, words::add];
-    let results = [arithmetic::add, bounds::add, formula::add, collect::add, results::add];
-    [&[reorder::add as fn(&mut Catalogue<'_>)][..], &inputs, &words, &results]
-        .concat()
+    let faults = [other_rules(op, Library::built_in().ops()), with_numbers(op, &[])].concat();
+    faults.into_iter().filter(|fault| !op.is_order_free || fault.scope != Scope::Order).collect()
+}
+
+/// The faults of an op. One that has a number, such as a length, comes with the usual ones and with `numbers`.
+pub fn with_numbers(op: &Op, numbers: &[u32]) -> Vec<Fault> {
+    let (rule, mut catalogue) = (&op.rule, Catalogue::new(&op.rule, numbers));
+    let draws = rule.draws();
+    let mut formulas = rule.body.formulas();
+    formulas.retain(|formula| {
+        formula.expr.is_arithmetic() && draws.iter().all(|it| it.read.bits.is_some() || it.map != **formula)
+    });
+
+    // Faults that replace a whole formula come first, so that a second fault can edit the replacement.
+    formulas.iter().for_each(|formula| reorder::add(&mut catalogue, formula));
+    [seeds::add, nonces::add, pasted::add, encodings::add, derive::add]
         .iter()
         .for_each(|add| add(&mut catalogue));
-    catalogue.faults
+    for &draw in &draws {
+        [read::add, rejection::add, words::add].iter().for_each(|add| add(&mut catalogue, draw));
+    }
+    for formula in &formulas {
+        [arithmetic::add, bounds::add, formula::add].iter().for_each(|add| add(&mut catalogue, formula));
+    }
+    bounds::bets(&mut catalogue);
+    draws.iter().for_each(|&draw| collect::add(&mut catalogue, draw));
+    results::add(&mut catalogue);
+    catalogue.into_faults()
 }
 
-/// The same, and following one of the user's own ops. Those play no part in the choice of vectors.
-pub fn with_rivals(op: &Op, library: &Library) -> Vec<Fault> {
-    let mut catalogue = Catalogue { rule: &op.rule, faults: Vec::new() };
-    rivals::add(&mut catalogue, op, &library.ops()[Library::built_in().ops().len()..]);
-    [catalogue.faults, of(op)].concat()
+/// Every fault of an op that these names could mean, in the order of the catalogue.
+pub fn known(op: &Op, library: &Library, names: &[String]) -> Vec<Fault> {
+    let numbers =
+        names.iter().flat_map(|name| name.split(|c: char| !c.is_ascii_digit())).flat_map(str::parse);
+    [other_rules(op, library.ops()), with_numbers(op, &numbers.collect::<Vec<_>>())].concat()
 }
 
-struct Catalogue<'a> {
-    rule: &'a Rule,
-    faults: Vec<Fault>,
-}
-
-/// Faults that break one clause, have one fix, and exclude each other.
-struct Group<'a> {
-    faults: &'a mut Vec<Fault>,
-    scope: Scope,
-    slot: usize,
-    clause: &'static str,
-    fix: &'static str,
-}
-
-impl Catalogue<'_> {
-    fn group(&mut self, scope: Scope, clause: &'static str, fix: &'static str) -> Group<'_> {
-        Group { slot: self.faults.len(), faults: &mut self.faults, scope, clause, fix }
+/// For each op, its faults of these names. Each name must be that of a fault of some op.
+pub fn named(ops: &[&Op], library: &Library, names: &[String]) -> anyhow::Result<Vec<Vec<Fault>>> {
+    let known: Vec<_> =
+        ops.iter().map(|op| if names.is_empty() { Vec::new() } else { known(op, library, names) }).collect();
+    let all = || known.iter().flatten().map(|fault| &fault.name);
+    if let Some(unknown) = names.iter().find(|name| !all().any(|known| known == *name)) {
+        let lacks = if let [op] = ops {
+            format!("{} has no fault", op.name)
+        } else {
+            "none of these ops has the fault".to_owned()
+        };
+        anyhow::bail!("{lacks} {unknown:?}; {}", suggest(unknown, all()));
     }
-}
-
-impl Group<'_> {
-    fn add(
-        &mut self,
-        name: impl Into<String>,
-        says: impl Into<String>,
-        edit: impl Fn(&mut Rule) + Send + Sync + 'static,
-    ) {
-        let (name, Self { scope, slot, clause, fix, .. }) = (name.into(), &*self);
-        if self.faults.iter().all(|fault| fault.name != name) {
-            let (scope, slot, edit) = (*scope, *slot, Arc::new(edit));
-            self.faults.push(Fault { name, says: says.into(), clause, fix, scope, slot, edit });
-        }
-    }
-
-    /// A fault that changes or refuses each of the inputs at `positions`, if there are any.
-    fn input(
-        &mut self,
-        positions: &[usize],
-        name: impl Into<String>,
-        says: impl Into<String>,
-        change: impl Fn(&Input) -> Result<Input, Stop> + Send + Sync + 'static,
-    ) {
-        let positions = positions.to_vec();
-        if !positions.is_empty() {
-            let slip = Arc::new(move |inputs: &mut [Input]| {
-                positions.iter().try_for_each(|&at| change(&inputs[at]).map(|changed| inputs[at] = changed))
-            });
-            self.add(name, says, move |rule| rule.slips.inputs.push(slip.clone()));
-        }
-    }
-
-    /// The same for text.
-    fn text(
-        &mut self,
-        positions: &[usize],
-        name: impl Into<String>,
-        says: impl Into<String>,
-        change: impl Fn(&str) -> Result<String, Stop> + Send + Sync + 'static,
-    ) {
-        self.input(positions, name, says, move |input| change(&input.to_string()).map(Input::Text));
-    }
-
-    /// A fault that edits a stage, which `stage` finds in the rule.
-    fn stage<S: 'static>(
-        &mut self,
-        stage: fn(&mut Rule) -> Option<&mut S>,
-        name: impl Into<String>,
-        says: impl Into<String>,
-        edit: impl Fn(&mut S) + Send + Sync + 'static,
-    ) {
-        self.add(name, says, move |rule| stage(rule).into_iter().for_each(&edit));
-    }
-
-    /// A fault that changes the result.
-    fn result(
-        &mut self,
-        name: impl Into<String>,
-        says: impl Into<String>,
-        change: impl Fn(Answer) -> Outcome + Send + Sync + 'static,
-    ) {
-        let slip = Arc::new(change);
-        self.add(name, says, move |rule| rule.slips.results.push(slip.clone()));
-    }
+    Ok(known
+        .into_iter()
+        .map(|faults| faults.into_iter().filter(|it| names.contains(&it.name)).collect())
+        .collect())
 }
 
 /// A row of a table of faults: a name, what the verifier does, and the change that this makes.
 type Row<F> = (&'static str, &'static str, F);
 
-/// What a faulty verifier does when it throws.
-const THROWS: Stop = Stop::Refused("the verifier throws");
-/// What a faulty verifier does where that depends on details that the fault leaves open. It may even be
-/// right, unlike any other undefined outcome of a faulty rule, such as an infinity.
-pub const ANYTHING: Stop = Stop::Undefined("it depends on the verifier");
-
 /// `value`, unless the verifier throws.
-fn unless<T>(throws: bool, value: T) -> Result<T, Stop> {
+fn unless<T>(throws: bool, value: T) -> Result<T, NoResult> {
     if throws { Err(THROWS) } else { Ok(value) }
 }

@@ -1,7 +1,8 @@
 //! Ways to get a nonce or a game parameter wrong.
 
 use super::{Catalogue, Row, Scope, unless};
-use crate::reference::{Bounds, Field, Input, Kind, Rule};
+use crate::rule::{Bounds, Kind, Rule};
+use crate::value::Value;
 
 /// A name, how the nonce is written, and the writing.
 type Spelling = Row<fn(i64) -> String>;
@@ -75,7 +76,7 @@ const SHIFTS: [Change; 4] = [
 pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     let rule = catalogue.rule;
     let nonces = &rule.inputs_where(|kind| *kind == Kind::Nonce);
-    let integer = |input: &Input| if let Input::Integer(value) = input { *value } else { 0 };
+    let integer = |input: &Value| input.whole().and_then(|whole| i64::try_from(whole).ok()).unwrap_or(0);
     for (changes, fix) in [
         (&SHIFTS[..], "Use the nonce as it is given; 0 is a nonce like any other."),
         (&WIDTHS, "Hold the nonce in a 64-bit integer or a double."),
@@ -83,7 +84,7 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
         let mut group = catalogue.group(Scope::Inputs, "1.3", fix);
         for &(name, does, change) in changes {
             group.input(nonces, format!("nonce-{name}"), format!("You {does}."), move |nonce| {
-                change(integer(nonce)).map(Input::Integer).ok_or(super::THROWS)
+                change(integer(nonce)).map(Value::from).ok_or(super::THROWS)
             });
         }
     }
@@ -92,7 +93,7 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     for (name, how, spell) in SPELLINGS {
         let says = format!("You write the nonce {how}.");
         group.input(nonces, format!("nonce-{name}"), says, move |nonce| {
-            Ok(Input::Text(spell(integer(nonce))))
+            Ok(Value::Text(spell(integer(nonce))))
         });
     }
 
@@ -105,21 +106,19 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
                 &[position],
                 format!("{label}-zero-refused"),
                 says,
-                |input| unless(input.integer() == Some(0), input.clone()),
+                |input| unless(input.whole() == Some(0), input.clone()),
             );
         }
         let Some(bounds) = param.kind.bounds() else { continue };
-        if matches!(param.kind, Kind::Integer(_))
-            && rule.derives().any(|d| d.form_of(Field::Input(position)).is_some())
-        {
+        if matches!(param.kind, Kind::Integer(_)) && rule.is_in_digest(position) {
             let says = format!("You add one to `{name}`.");
             let mut group = catalogue.group(Scope::Inputs, "2.4", "Use the value as it is given.");
             group.input(&[position], format!("{label}-one-higher"), says, move |input| {
-                Ok(Input::Integer(integer(input) + 1))
+                Ok(Value::from(integer(input) + 1))
             });
             let says = format!("You hold `{name}` in one byte.");
             group.input(&[position], format!("{label}-wraps-at-256"), says, move |input| {
-                Ok(Input::Integer(integer(input) % 256))
+                Ok(Value::from(integer(input) % 256))
             });
         }
         let (&min, &max, span) = (bounds.accepted.start(), bounds.accepted.end(), bounds.span());
@@ -127,8 +126,8 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
             catalogue.group(Scope::Inputs, "1.7", "Take and refuse exactly the values that the rule does.");
         let mut accepts = |fault: &str, does: String, accepted: std::ops::RangeInclusive<i64>| {
             if accepted != bounds.accepted {
-                group.add(format!("{label}-{fault}"), format!("You {does}."), move |rule| {
-                    accept(rule, position, &accepted)
+                group.add(format!("{label}-{fault}"), format!("You {does}."), move |mutant| {
+                    accept(&mut mutant.rule, position, &accepted)
                 });
             }
         };

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Catalogue, Row, Scope, unless};
-use crate::reference::{Input, Kind, is_js_space, pasted_digits};
+use super::{Catalogue, Hook, Row, Scope, unless};
+use crate::rule::{Kind, is_js_space, pasted_digits};
+use crate::value::{NoResult, Value};
 
 type Test<T> = fn(T) -> bool;
 
@@ -104,14 +105,18 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
         let says = format!("You hand the seed straight to Buffer.from, and {does}.");
         let fix = "Trim the seed, drop one 0x, and check that 64 hex digits are left.";
         let Some(&position) = seeds.first() else { break };
-        catalogue.group(Scope::Inputs, "1.6", fix).add(format!("hex-by-buffer-{name}"), says, move |rule| {
-            Arc::make_mut(&mut rule.params)[position].kind =
-                if checks { Kind::CheckedHex } else { Kind::Hex };
-            rule.slips.inputs.push(Arc::new(move |inputs| {
-                inputs[position] = Input::Text(buffer_from(&inputs[position].to_string()));
-                Ok(())
-            }));
-        });
+        catalogue.group(Scope::Inputs, "1.6", fix).add(
+            format!("hex-by-buffer-{name}"),
+            says,
+            move |mutant| {
+                Arc::make_mut(&mut mutant.rule.params)[position].kind =
+                    if checks { Kind::CheckedHex } else { Kind::Hex };
+                mutant.hooks.push(Hook::Inputs(Arc::new(move |inputs| {
+                    inputs[position] = Value::Text(buffer_from(&inputs[position].typed()));
+                    Ok(())
+                })));
+            },
+        );
     }
 
     let checked = catalogue.rule.inputs_where(|kind| matches!(kind, Kind::PastedHex | Kind::CheckedHex));
@@ -123,18 +128,18 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
         ("short-accepted", "of less than 32 bytes", |digits| digits <= 64),
     ];
     for (name, what, accepts) in lengths {
-        group.add(format!("seed-{name}"), format!("You accept a seed {what}."), move |rule| {
-            Arc::make_mut(&mut rule.params)[position].kind = Kind::Hex;
-            rule.slips.inputs.push(Arc::new(move |inputs| {
-                let digits = pasted_digits(&inputs[position].to_string()).to_owned();
+        group.add(format!("seed-{name}"), format!("You accept a seed {what}."), move |mutant| {
+            Arc::make_mut(&mut mutant.rule.params)[position].kind = Kind::Hex;
+            mutant.hooks.push(Hook::Inputs(Arc::new(move |inputs| {
+                let digits = pasted_digits(&inputs[position].typed()).to_owned();
                 // Some HMACs refuse an empty key by themselves.
                 if digits.is_empty() && accepts(0) {
-                    return Err(super::ANYTHING);
+                    return Err(NoResult::Unpredictable);
                 }
                 inputs[position] =
-                    unless(good_pairs(&digits) != digits || !accepts(digits.len()), Input::Text(digits))?;
+                    unless(good_pairs(&digits) != digits || !accepts(digits.len()), Value::Text(digits))?;
                 Ok(())
-            }));
+            })));
         });
     }
 }

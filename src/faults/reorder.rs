@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use num_traits::{CheckedAdd, CheckedDiv, CheckedMul, CheckedSub};
 
-use super::formula::stage;
 use super::{Catalogue, Scope};
-use crate::random::Dice;
-use crate::reference::expr::{Arithmetic, Binary, Expr, Vars};
-use crate::reference::{Hash, Input, top_word};
+use crate::random::SeededRng;
+use crate::rule::expr::{Arithmetic, Binary, Expr, Vars};
+use crate::rule::{Formula, Hash, top_word};
+use crate::value::Value;
 
 /// A product of more factors than this has too many orders to try.
 const MAX_FACTORS: usize = 5;
@@ -19,9 +19,8 @@ const MAX_ORDERS: usize = 24;
 /// A factor, and whether it divides.
 type Factor<'a> = (&'a Expr, bool);
 
-pub(super) fn add(catalogue: &mut Catalogue<'_>) {
+pub(super) fn add(catalogue: &mut Catalogue<'_>, map: &Formula) {
     let rule = catalogue.rule;
-    let Some(map) = &rule.map else { return };
     let Some(product) =
         map.expr.parts().into_iter().find(|part| (3..=MAX_FACTORS).contains(&factors(part).len()))
     else {
@@ -35,17 +34,19 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     let merged = merged(&factors(product));
     orders.splice(..0, merged.clone());
 
-    let mut dice = Dice::new(&["orders"]);
-    let words = 0..=top_word(rule.word_bits().unwrap_or(1));
+    let mut rng = SeededRng::new(&["orders"]);
+    let words = 0..=top_word(
+        rule.draws().iter().find(|draw| draw.map == *map).and_then(|draw| draw.read.bits).unwrap_or(1),
+    );
     let trial = |_| {
-        let inputs = rule.params.iter().map(|_| Input::Integer(dice.magnitude(6))).collect();
-        (dice.word(&words), inputs, dice.magnitude(3))
+        let inputs = rule.params.iter().map(|_| Value::from(rng.magnitude(6))).collect();
+        (rng.word(&words), inputs, rng.magnitude(3))
     };
     let trials: Vec<_> = (0..100).map(trial).collect();
     // Two orders that agree to the last bit on these are taken to be the same, as scaling by 2 is exact.
     let behaviour = |expr: &Expr, arithmetic| -> Vec<Option<u64>> {
-        let value = |(x, inputs, range): &(u64, Vec<Input>, i64)| {
-            expr.eval(arithmetic, &Vars { x: (*x).into(), range: *range, inputs })
+        let value = |(x, inputs, range): &(u64, Vec<Value>, i64)| {
+            expr.eval(arithmetic, &Vars { x: (*x).into(), range: *range, ..Vars::of(inputs) })
         };
         trials.iter().map(|trial| value(trial).map(|value| value.double().to_bits())).collect()
     };
@@ -57,7 +58,7 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     };
     for &(arithmetic, kind) in kinds {
         let mut seen = HashSet::from([behaviour(product, arithmetic)]);
-        // One that divides by zero would not have survived its first run.
+        // A formula that divides by zero would not have survived its first run.
         let mut is_new = |values: Vec<Option<u64>>| !values.contains(&None) && seen.insert(values);
         let new = orders.iter().filter(|order| is_new(behaviour(order, arithmetic)));
         for order in new.take(MAX_ORDERS) {
@@ -68,7 +69,7 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
             let name =
                 if is_merged { "constants-merged".to_owned() } else { format!("reordered-{digest:.6}") };
             group
-                .stage(stage, name, says, move |map| (map.expr, map.arithmetic) = (expr.clone(), arithmetic));
+                .formula(map, name, says, move |map| (map.expr, map.arithmetic) = (expr.clone(), arithmetic));
         }
     }
 }

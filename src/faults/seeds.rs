@@ -2,13 +2,14 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{ANYTHING, Catalogue, Row, Scope, unless};
-use crate::reference::{Kind, is_js_space};
+use super::{Catalogue, Row, Scope, unless};
+use crate::rule::{Kind, is_js_space};
+use crate::value::NoResult;
 
 /// A name, what is done to the client seed, and the change.
 type Change = Row<fn(&str) -> String>;
 
-const TRIMS: [Change; 7] = [
+const TRIMS: [Change; 8] = [
     ("trimmed", "trim it, as JavaScript does", |seed| seed.trim_matches(is_js_space).into()),
     ("stripped", "trim it, as Python does", |seed| {
         seed.trim_matches(|c| c != '\u{feff}' && is_space(c)).into()
@@ -16,6 +17,7 @@ const TRIMS: [Change; 7] = [
     ("trimmed-kotlin", "trim it, as Kotlin does", |seed| {
         seed.trim_matches(|c| c != '\u{85}' && is_space(c)).into()
     }),
+    ("trimmed-unicode", "trim it, as Rust, Go and C# do", |seed| seed.trim().into()),
     ("trimmed-ascii", "trim it, as Java does", |seed| seed.trim_matches(|c| c <= ' ').into()),
     ("end-trimmed", "trim its end", |seed| seed.trim_end_matches(is_js_space).into()),
     ("start-trimmed", "trim its start", |seed| seed.trim_start_matches(is_js_space).into()),
@@ -78,6 +80,7 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
         }
     }
 
+    let lengths = catalogue.numbers([32, 64, 100, 128, 255, 256, 1024], 1..=5000);
     let mut group =
         catalogue.group(Scope::Inputs, "1.2", "Hash all of the client seed, whatever its length or content.");
     for (name, end) in
@@ -88,7 +91,7 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
             Ok(seed.chars().take_while(|&c| c != end).collect())
         });
     }
-    for len in [32, 64, 100, 128, 255, 256, 1024] {
+    for len in lengths.into_iter().map(|len| len as usize) {
         let says = format!("You cut the client seed to {len} characters.");
         group.text(client, format!("client-seed-cut-to-{len}"), says, move |seed| {
             Ok(String::from_utf16_lossy(&seed.encode_utf16().take(len).collect::<Vec<_>>()))
@@ -127,10 +130,10 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     let says = "You put the client seed in with String.replace, which expands `$$` and `$&`.";
     catalogue.group(Scope::Inputs, "1.2", fix).text(client, "client-seed-dollar-expanded", says, |seed| {
         let depends = ["$&", "$`", "$'", "$1", "{", "%"].iter().any(|pattern| seed.contains(pattern));
-        if depends { Err(ANYTHING) } else { Ok(seed.replace("$$", "$")) }
+        if depends { Err(NoResult::Unpredictable) } else { Ok(seed.replace("$$", "$")) }
     });
 
-    let hashed = rule.inputs_where(|kind| matches!(kind, Kind::Seed | Kind::Hex) && rule.derive().is_some());
+    let hashed = rule.inputs_where(|kind| matches!(kind, Kind::Seed | Kind::Hex) && rule.hashes());
     let (bytes, server): (Vec<usize>, Vec<usize>) = hashed.into_iter().partition(|&at| rule.takes_bytes(at));
     let server = &server;
     let mut group = catalogue.group(Scope::Inputs, "1.1", "Hash it exactly as the casino gave it.");

@@ -2,16 +2,20 @@
 #![expect(
     clippy::cast_possible_truncation,
     clippy::cast_precision_loss,
+    clippy::cast_sign_loss,
     reason = "these casts are the faults"
 )]
 
-use super::{Catalogue, Row, Scope, unless};
-use crate::reference::{Digest, WordSlip};
+use std::sync::Arc;
+
+use super::{Catalogue, Hook, Row, Scope, unless};
+use crate::rule::{Digest, DrawView, top_word};
+use crate::value::NoResult;
 
 /// A name, what the verifier does, and the number that it takes a word of some width for.
-type Slip = Row<WordSlip>;
+type Misreading = Row<fn(u64, usize) -> Result<i128, NoResult>>;
 
-const SIGNS: [Slip; 5] =
+const SIGNS: [Misreading; 5] =
     [
         ("word-signed", "read a word as a signed integer", |word, bits| Ok(signed(word, bits))),
         ("word-made-absolute", "read a word as signed and take its absolute value", |word, bits| {
@@ -29,7 +33,7 @@ const SIGNS: [Slip; 5] =
         }),
     ];
 
-const WIDE: [Slip; 5] = [
+const WIDE: [Misreading; 5] = [
     ("top-32-bits", "use only the first 32 bits of a word", |word, bits| Ok(top(word, bits, 32))),
     ("word-wraps-at-int32", "build the word with 32-bit shifts", |word, _| Ok(signed(word, 32))),
     ("word-wraps-at-uint32", "keep only the low 32 bits", |word, _| Ok((word & 0xffff_ffff).into())),
@@ -39,7 +43,7 @@ const WIDE: [Slip; 5] = [
     }),
 ];
 
-const ROUNDINGS: [Slip; 13] = [
+const ROUNDINGS: [Misreading; 13] = [
     ("byte-loop", "add up a word byte by byte in a double, which rounds more than once", |word, bits| {
         Ok(summed(word, bits, 8))
     }),
@@ -75,10 +79,6 @@ const ROUNDINGS: [Slip; 13] = [
     }),
 ];
 
-const SINGLE: Slip =
-    ("word-through-float32", "pass the word through a 32-bit float", |word, _| Ok(word as f32 as i128));
-const ZERO: Slip = ("zero-word-throws", "throw on a word of 0", |word, _| unless(word == 0, word.into()));
-
 fn signed(word: u64, bits: usize) -> i128 {
     i128::from(word) << (128 - bits) >> (128 - bits)
 }
@@ -112,23 +112,18 @@ pub(super) const UNPADDED: (&str, &str) = ("hex-unpadded", "You write a byte bel
 pub(super) const ZEROS_DROPPED: (&str, &str) =
     ("leading-zeros-dropped", "You drop the leading zeros of the hex, as BigInteger.toString(16) does.");
 
-pub(super) fn add(catalogue: &mut Catalogue<'_>) {
-    let rule = catalogue.rule;
-    let Some(bits) = rule.word_bits() else { return };
+pub(super) fn add(catalogue: &mut Catalogue<'_>, draw: DrawView<'_>) {
+    let Some(bits) = draw.read.bits else { return };
     let mut group = catalogue.group(Scope::Round, "2.6", PAD_FIX);
-    group.add(UNPADDED.0, UNPADDED.1, |rule| {
-        rule.slips.digest =
-            Some(|digest| Digest::from_hex(&unpadded(&digest.to_string())).unwrap_or(*digest));
-    });
-    group.add(ZEROS_DROPPED.0, ZEROS_DROPPED.1, |rule| {
-        rule.slips.digest =
-            Some(|digest| Digest::from_hex(digest.to_string().trim_start_matches('0')).unwrap_or(*digest));
-    });
+    let unpad = Hook::Block(|digest| Digest::from_hex(&unpadded(&digest.to_string())).unwrap_or(*digest));
+    group.hook(UNPADDED.0, UNPADDED.1, unpad);
+    let trim =
+        Hook::Block(|digest| Digest::from_hex(digest.to_string().trim_start_matches('0')).unwrap_or(*digest));
+    group.hook(ZEROS_DROPPED.0, ZEROS_DROPPED.1, trim);
 
-    let wide: Vec<_> =
-        WIDE.iter().filter(|(name, ..)| bits % 8 != 0 || *name != "high-half-signed").collect();
+    let wide = WIDE.iter().filter(|(name, ..)| bits % 8 != 0 || *name != "high-half-signed").collect();
     // Where several fit equally, the first is named, so the likelier come first.
-    for (applies, slips, clause, fix) in [
+    for (applies, misreadings, clause, fix) in [
         (
             bits % 8 == 0,
             Vec::from_iter(&SIGNS),
@@ -142,12 +137,26 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
             "Round once: add the two halves of the word as doubles.",
         ),
         (bits > 32, wide, "3.1", "Keep every bit of the word, unsigned: multiply, or use a wider type."),
-        (bits > 24, vec![&SINGLE], "4.1", "Use a double, not a float."),
-        (true, vec![&ZERO], "3.1", "0 is a word like any other."),
     ] {
         let mut group = catalogue.group(Scope::Curve, clause, fix);
-        for &(name, does, slip) in slips.into_iter().filter(|_| applies) {
-            group.add(name, format!("You {does}."), move |rule| rule.slips.word = Some(slip));
+        for &(name, does, misread) in misreadings.into_iter().filter(|_| applies) {
+            // An earlier fault may have taken the word out of its range. What that added is carried over.
+            let hook = move |word: i128, bits| {
+                let unsigned = word as u64 & top_word(bits);
+                Ok(misread(unsigned, bits)? + word - i128::from(unsigned))
+            };
+            group.hook(name, format!("You {does}."), Hook::Word(Arc::new(hook)));
         }
     }
+    if bits > 24 {
+        let narrow = Hook::Word(Arc::new(|word, _| Ok(word as f32 as i128)));
+        let mut group = catalogue.group(Scope::Curve, "4.1", "Use a double, not a float.");
+        group.hook("word-through-float32", "You pass the word through a 32-bit float.", narrow);
+    }
+    let mut group = catalogue.group(Scope::Curve, "3.1", "0 is a word like any other.");
+    group.hook(
+        "zero-word-throws",
+        "You throw on a word of 0.",
+        Hook::Word(Arc::new(|word, _| unless(word == 0, word))),
+    );
 }

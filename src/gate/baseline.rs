@@ -8,11 +8,12 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;
-use crate::check::Settings;
+use crate::diagnosis::{Finding, Standing};
 use crate::document::read_text;
-use crate::faults;
-use crate::output::replace_file;
-use crate::report::{Finding, Report, Standing};
+use crate::faults::{self, Scope};
+use crate::files::replace_file;
+use crate::report::Report;
+use crate::run::Settings;
 use crate::scheme::Pattern;
 
 const FORMAT: u32 = 1;
@@ -100,9 +101,9 @@ impl Baseline {
             // Where order is free, a wrong order is no divergence, and its entry has nothing left to accept.
             let is_moot = settings.library.get(&entry.op).is_some_and(|op| {
                 op.is_order_free
-                    && faults::of(op)
+                    && faults::known(op, &settings.library, &[])
                         .iter()
-                        .any(|it| it.only_reorders() && entry.cause.as_ref() == Some(&it.name))
+                        .any(|it| it.scope == Scope::Order && entry.cause.as_ref() == Some(&it.name))
             });
             Pattern::chooses(&settings.narrow, &entry.op)
                 && !stands_for.contains_key(entry)
@@ -133,5 +134,8 @@ fn stale(entries: &[&Entry]) -> Finding {
     };
     let says = format!("The baseline accepts {what} on this op, but the run does not show that divergence.");
     let verifier = entry.verifier.as_deref().unwrap_or_default();
-    Finding { fix: Some(fix), ..Finding::new(&entry.op, verifier, says) }
+    Finding {
+        fix: Some(fix),
+        ..Finding::new(&entry.op, verifier, format!("stale baseline entry on {}", entry.op), says)
+    }
 }

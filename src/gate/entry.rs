@@ -1,15 +1,17 @@
 //! One known divergence, and what it accepts.
 //!
-//! One with a known cause is accepted by its op and cause, so it holds under any seed and any set of vectors.
-//! One with no cause is accepted by family, for as long as each vector that was asked then fares as it did.
+//! An entry with a known cause is matched by op and cause, so it holds under any seed and set of vectors.
+//! An entry with no cause is matched by family, while each vector that it lists still fares as it did.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::report::{Counts, Finding, Report};
+use crate::diagnosis::Finding;
+use crate::observation::Counts;
+use crate::report::Report;
 use crate::scheme::Library;
-use crate::vectors::family::ORDINARY;
+use crate::vector::family::ORDINARY;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -33,7 +35,7 @@ pub(super) struct Entry {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     vectors: BTreeMap<String, String>,
     /// The ends of the ids of those that passed, which tell a new failure from a new vector.
-    /// They are one line, so that a diff shows the failures.
+    /// The ids are on one line, so that a diff of the file shows only the failures.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     passing: String,
     /// How many more failed than a run keeps.
@@ -92,7 +94,7 @@ impl Entry {
         Self { verifier: self.verifier.as_deref().map(crate::secrets::relabel), ..self }
     }
 
-    /// Whether it has one of the two shapes. Any other would accept too much, or nothing.
+    /// Whether the entry has either a cause or a family. Any other shape would accept too much, or nothing.
     pub fn is_whole(&self) -> bool {
         let by_family = [self.family.is_some(), self.of.is_some(), !self.vectors.is_empty()];
         by_family == [self.cause.is_none(); 3]
@@ -102,7 +104,7 @@ impl Entry {
         self.cause.iter().chain(&self.or)
     }
 
-    /// Whether the divergence of this stored entry is still there, as part of one that is needed now.
+    /// Whether this baseline entry still matches a current failure.
     pub fn is_about(&self, needed: &Self) -> bool {
         let has_same_cause = self.cause == needed.cause
             || self.causes().any(|cause| needed.causes().any(|other| cause == other));
@@ -111,7 +113,7 @@ impl Entry {
             && self.vectors.iter().all(|(id, got)| needed.vectors.get(id) == Some(got))
     }
 
-    /// Whether all else that fails now is vectors that have been added since.
+    /// Whether this entry matches a current failure, and each further failing vector was added since.
     pub fn accepts(&self, needed: &Self) -> bool {
         let added = needed.of.unwrap_or(0).saturating_sub(self.of.unwrap_or(0));
         let passed: HashSet<&str> = self.passing.split_whitespace().collect();

@@ -9,13 +9,14 @@ use anyhow::{Result, ensure};
 
 use baseline::Baseline;
 
-use crate::check::Settings;
-use crate::report::{Report, Standing};
+use crate::diagnosis::Standing;
+use crate::report::Report;
+use crate::run::Settings;
 use crate::scheme::Pattern;
-use crate::vectors::Reach;
+use crate::vector::Reach;
 
 /// The rules of a gate. The default demands nothing more than a run does, and excuses nothing.
-#[derive(clap::Args, Clone, Debug, Default)]
+#[derive(clap::Args, serde::Serialize, Clone, Debug, Default)]
 #[command(next_help_heading = "Gate")]
 pub struct Gate {
     /// Asks a command line everything, and fails if anything goes unasked
@@ -33,7 +34,7 @@ pub struct Gate {
 }
 
 /// A gate that is ready for a run: its patterns are ops, and its baseline has been read.
-pub struct Judge<'a> {
+pub struct PreparedGate<'a> {
     settings: &'a Settings,
     strict: bool,
     tolerate: Option<Reach>,
@@ -45,17 +46,14 @@ pub struct Judge<'a> {
 }
 
 impl Gate {
-    /// The options that give this gate.
-    pub fn words(&self) -> Vec<String> {
-        let require = self.require.iter().map(|pattern| format!("--require={pattern}"));
-        let tolerate = self.tolerate.map(|reach| format!("--tolerate={:e}", reach.weight()));
-        let baseline = self.baseline.iter().map(|path| format!("--baseline={}", path.display()));
-        let strict = self.strict.then(|| "--strict".to_owned());
-        strict.into_iter().chain(require).chain(tolerate).chain(baseline).collect()
-    }
-
-    /// Lays this gate, from the command line, over that of a config. `updates` rewrites the baseline.
-    pub fn judge<'a>(&self, config: &Self, settings: &'a Settings, updates: bool) -> Result<Judge<'a>> {
+    /// Readies the gate for a run. What the config requires holds too, unless the command line leaves it out.
+    /// `updates` rewrites the baseline.
+    pub fn prepare<'a>(
+        &self,
+        config: &Self,
+        settings: &'a Settings,
+        updates: bool,
+    ) -> Result<PreparedGate<'a>> {
         let ops = |patterns: &[String]| -> Result<Vec<&'a str>> {
             let ops = if patterns.is_empty() { Vec::new() } else { settings.library.select(patterns)? };
             Ok(ops.into_iter().map(|op| op.name.as_str()).collect())
@@ -67,7 +65,7 @@ impl Gate {
         required.dedup();
 
         // One vector cannot show a cause, nor that an entry is stale.
-        let path = self.baseline.clone().or(config.baseline.clone()).filter(|_| settings.only.is_empty());
+        let path = self.baseline.clone().filter(|_| settings.selection.only.is_empty());
         ensure!(
             path.is_some() || !updates,
             "--update-baseline needs --baseline FILE, or `baseline` in the config"
@@ -76,10 +74,10 @@ impl Gate {
             let is_new = updates && !path.exists();
             if is_new { Ok(Baseline::default()) } else { Baseline::read(&path) }.map(|read| (path, read))
         };
-        Ok(Judge {
+        Ok(PreparedGate {
             settings,
-            strict: self.strict || config.strict,
-            tolerate: self.tolerate.or(config.tolerate),
+            strict: self.strict,
+            tolerate: self.tolerate,
             required,
             waived,
             baseline: path.map(read).transpose()?,
@@ -88,7 +86,7 @@ impl Gate {
     }
 }
 
-impl Judge<'_> {
+impl PreparedGate<'_> {
     /// Applies the gate and settles the verdict.
     pub fn apply(self, report: &mut Report) -> Result<()> {
         // The demands come first, since a run that falls short of them must not rewrite the baseline.
@@ -116,7 +114,7 @@ impl Judge<'_> {
         if !missing.is_empty() {
             report.untested.push(format!("required, but not checked: {}", missing.join(", ")));
         }
-        if !self.waived.is_empty() && self.settings.only.is_empty() {
+        if !self.waived.is_empty() && self.settings.selection.only.is_empty() {
             report
                 .notes
                 .push(format!("--op leaves out what the config requires: {}", self.waived.join(", ")));

@@ -1,174 +1,90 @@
-//! The reference implementation: a rule is a few general stages, and this runs them.
+//! Three schemes written out for people to read, with a function for each op.
 //!
-//! Clause numbers are those of `spec/stages.md`.
+//! Each module follows its page in `spec/schemes/`, and numbers in brackets are clauses of `spec/stages.md`.
+//! An input outside the range that the spec states gives an [`Error`], never a panic.
+//!
+//! A game comes in two halves: one makes the digests, and one, named `…_from`, takes them. To reach an edge
+//! for which no seed can be found, give the second half a forged digest.
+//!
+//! ```
+//! use fairvec::reference::{Seeds, dice_sha512};
+//!
+//! let server_seed = "293d5d2ddd365f54759283a8097ab2640cbe6f8864adc2b1b31e65c14c999f04";
+//! let seeds = Seeds::new(server_seed, "ClientSeedForDiceSites.com", 6)?;
+//! assert_eq!(dice_sha512::roll(seeds), 2795);
+//! assert_eq!(dice_sha512::roll_from(&[0xff; 64]), 9999); // All 25 windows are rejected.
+//! # Ok::<(), fairvec::reference::Error>(())
+//! ```
 
-mod collect;
-mod derive;
-mod digest;
-pub mod expr;
-mod hooks;
-mod map;
-mod param;
-mod read;
-mod value;
+pub mod betkyo;
+pub mod dice_sha512;
+pub mod yeet;
 
-use std::borrow::Cow;
-use std::sync::Arc;
+use std::fmt;
 
-pub use collect::{Collect, Count, Gather, Pick};
-use derive::Blocks;
-pub use derive::{Derive, Field, Form, Part, Source, Template};
-pub use digest::{Digest, Endian, Forgery, Hash, top_word};
-use expr::Vars;
-pub use hooks::{Slips, Watch, WordSlip};
-pub use map::{Instant, Map, Win};
-pub use param::{Bounds, Kind, MAX_DRAWS, Param, is_js_space, pasted_digits};
-pub use read::{BlockEnd, Exhausted, Read, Spot};
-use read::{Drawn, Stream};
-pub use value::{Answer, Input, MAX_SAFE_INTEGER, Outcome, Stop};
+use hmac::{Hmac, KeyInit, Mac};
+use sha2::{Digest, Sha256, Sha512};
 
-/// How one op gets from its inputs to its result. Every stage is optional.
-#[derive(Clone, Debug, Default)]
-pub struct Rule {
-    /// The inputs, in positional order.
-    pub params: Arc<[Param]>,
-    /// A digest that `source` builds on (clause 2.5).
-    pub inner: Option<Derive>,
-    /// Where the digests come from.
-    pub source: Option<Source>,
-    /// How words are read. With none, the digest is the result (clause 2.6).
-    pub read: Option<Read>,
-    /// How a word, or with no digest the inputs, become a result.
-    pub map: Option<Map>,
-    /// How several draws are gathered. With none, there is one.
-    pub collect: Option<Collect>,
-    /// A bet, which takes the place of all other stages.
-    pub win: Option<Win>,
-    /// What a fault changes between the stages.
-    pub slips: Slips,
+/// Why an op gives no value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Error {
+    /// The published rule ends in an error, so a verifier must refuse too (6.3).
+    Refused,
+    /// The rule defines no answer, so a verifier may do anything (6.4).
+    Undefined,
 }
 
-impl Rule {
-    /// The outcome of a round. `inputs` has a value for each of `params`, of the type that it admits.
-    pub fn run(&self, inputs: &[Input], forged: &[Forgery]) -> Outcome {
-        self.run_watched(inputs, forged, &mut ())
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Refused => "the rule refuses this input (clause 6.3)",
+            Self::Undefined => "the rule defines no answer for this input (clause 6.4)",
+        })
     }
+}
 
-    /// The same, with each step shown to `watch`.
-    pub fn run_watched(&self, inputs: &[Input], forged: &[Forgery], watch: &mut impl Watch) -> Outcome {
-        let mut inputs = Cow::Borrowed(inputs);
-        for slip in &self.slips.inputs {
-            slip(inputs.to_mut())?;
-        }
-        let answer = self.run_stages(&inputs, forged, watch)?;
-        self.slips.results.iter().try_fold(answer, |answer, slip| slip(answer))
-    }
+impl std::error::Error for Error {}
 
-    fn run_stages(&self, inputs: &[Input], forged: &[Forgery], watch: &mut impl Watch) -> Outcome {
-        for (param, input) in self.params.iter().zip(inputs) {
-            param.kind.check(input)?;
-        }
-        let mut blocks = Blocks { rule: self, inputs, forged, inner: None };
-        let read = match (&self.win, &self.source, &self.read) {
-            (Some(win), ..) => return win.apply(inputs),
-            (_, None, _) => return self.map_word(&Vars { inputs, ..Vars::default() }, watch),
-            (_, _, None) => return blocks.get(0, watch).map(|digest| Answer::Text(digest.to_string())),
-            (_, _, Some(read)) => read,
-        };
-        let mut stream = Stream::open(read, blocks, watch)?;
-        let mut draw = |range| match stream.draw(&Vars { x: 0, range, inputs }, watch)? {
-            Drawn::Done(answer) => Ok(answer),
-            Drawn::Word(x) => match self.instant(&stream.digest) {
-                Some(answer) => Ok(answer),
-                None => self.map_word(&Vars { x, range, inputs }, watch),
-            },
-        };
-        match &self.collect {
-            Some(collect) => collect.apply(inputs, &self.slips, draw),
-            None => draw(0),
-        }
-    }
+/// The three inputs that decide a round.
+#[derive(Clone, Copy, Debug)]
+pub struct Seeds<'a> {
+    server_seed: &'a str,
+    client_seed: &'a str,
+    nonce: u64,
+}
 
-    fn map_word(&self, vars: &Vars<'_>, watch: &mut impl Watch) -> Outcome {
-        let outcome = self.map.as_ref().ok_or(Stop::Undefined("the rule has no map"))?.apply(vars);
-        watch.mapped(vars, &outcome);
-        outcome
+impl<'a> Seeds<'a> {
+    /// Undefined if the server seed is empty (1.1) or the nonce is 2^53 or more (1.3).
+    pub fn new(server_seed: &'a str, client_seed: &'a str, nonce: u64) -> Result<Self, Error> {
+        undefined_unless(!server_seed.is_empty() && nonce < 1 << 53)?;
+        Ok(Self { server_seed, client_seed, nonce })
     }
+}
 
-    /// The instant result of a digest, if it has one (clause 4.6).
-    pub fn instant(&self, digest: &Digest) -> Option<Answer> {
-        let instant = self.map.as_ref()?.instant?;
-        let rest = match instant.bits {
-            Some(bits) => digest.word(0, bits, Endian::Big) % u64::from(instant.divisor),
-            None => digest.remainder(instant.divisor),
-        };
-        (rest == 0).then_some(Answer::Number(instant.result))
-    }
+/// The bytes of an input that is defined only as 64 lower-case hex digits, such as Betkyo's `digest` (1.5).
+pub fn bytes(digits: &str) -> Result<[u8; 32], Error> {
+    lower_case_hex(digits)?.try_into().map_err(|_| Error::Undefined)
+}
 
-    /// Its main hash, unless the digest is given or there is none.
-    pub fn derive(&self) -> Option<&Derive> {
-        if let Some(Source::Hashed(derive)) = &self.source { Some(derive) } else { None }
-    }
+fn lower_case_hex(digits: &str) -> Result<Vec<u8>, Error> {
+    undefined_unless(!digits.contains(char::is_uppercase))?;
+    hex::decode(digits).map_err(|_| Error::Undefined)
+}
 
-    /// Its hashes, the inner one first.
-    pub fn derives(&self) -> impl Iterator<Item = &Derive> {
-        self.inner.iter().chain(self.derive())
-    }
+fn undefined_unless(condition: bool) -> Result<(), Error> {
+    if condition { Ok(()) } else { Err(Error::Undefined) }
+}
 
-    /// The size of its digests.
-    pub fn digest_bits(&self) -> usize {
-        self.derive().map_or(256, |derive| derive.hash.bits())
-    }
+fn sha256_hex(message: &[u8]) -> String {
+    hex::encode(Sha256::digest(message))
+}
 
-    /// The width of its words, if it reads words.
-    pub fn word_bits(&self) -> Option<usize> {
-        self.read.as_ref()?.bits
-    }
+fn hmac_sha256(key: &[u8], message: &[u8]) -> [u8; 32] {
+    let hmac = Hmac::<Sha256>::new_from_slice(key).expect("an HMAC key may have any length (2.1)");
+    hmac.chain_update(message).finalize().into_bytes().into()
+}
 
-    /// Whether it has a block counter (clause 2.4).
-    pub fn has_blocks(&self) -> bool {
-        self.derive().is_some_and(|derive| derive.form_of(Field::Block).is_some())
-    }
-
-    /// Whether a draw that reaches the end of a block goes on in the next (clause 3.5).
-    pub fn is_endless(&self) -> bool {
-        self.has_blocks() && self.read.as_ref().is_some_and(|read| read.per_block.is_none())
-    }
-
-    /// The positions of the inputs whose kind passes the test.
-    pub fn inputs_where(&self, test: impl Fn(&Kind) -> bool) -> Vec<usize> {
-        (0..self.params.len()).filter(|&position| test(&self.params[position].kind)).collect()
-    }
-
-    /// Whether the input at a position is used as the bytes that its hex stands for (clause 2.3).
-    pub fn takes_bytes(&self, position: usize) -> bool {
-        self.source == Some(Source::Given(position))
-            || self.derives().any(|derive| derive.form_of(Field::Input(position)) == Some(Form::Bytes))
-    }
-
-    /// Whether these inputs give each pinned one its value.
-    pub fn keeps_pins(&self, inputs: &[Input]) -> bool {
-        self.params
-            .iter()
-            .zip(inputs)
-            .all(|(param, input)| param.pinned.as_ref().is_none_or(|pinned| pinned == input))
-    }
-
-    /// Puts named inputs in positional order, or says what is missing, unknown or of the wrong type.
-    pub fn arrange<K: AsRef<str>>(&self, mut named: Vec<(K, Input)>) -> Result<Vec<Input>, String> {
-        let all = || self.params.iter().map(|param| param.name.as_str()).collect::<Vec<_>>().join(", ");
-        let mut inputs = Vec::with_capacity(named.len());
-        for Param { name, kind, .. } in self.params.iter() {
-            let found = named.iter().position(|(key, _)| key.as_ref() == name);
-            let input = named
-                .swap_remove(found.ok_or_else(|| format!("`{name}` is missing; the inputs are {}", all()))?)
-                .1;
-            kind.admits(&input).map_err(|right| format!("`{name}` must be {right}"))?;
-            inputs.push(input);
-        }
-        match named.first() {
-            Some((key, _)) => Err(format!("{:?} is not an input; the inputs are {}", key.as_ref(), all())),
-            None => Ok(inputs),
-        }
-    }
+fn hmac_sha512(key: &[u8], message: &[u8]) -> [u8; 64] {
+    let hmac = Hmac::<Sha512>::new_from_slice(key).expect("an HMAC key may have any length (2.1)");
+    hmac.chain_update(message).finalize().into_bytes().into()
 }

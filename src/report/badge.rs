@@ -4,9 +4,8 @@ use maud::html;
 use serde_json::json;
 
 use super::{Report, Verdict};
-use crate::output::{counted, visible};
+use crate::text::{counted, visible};
 
-/// The badge.
 pub fn render(report: &Report) -> String {
     let (message, color) = match report.verdict {
         Verdict::Conforms => (format!("conforms on {}", counted(report.ops.len(), "op")), "brightgreen"),

@@ -2,8 +2,9 @@
 
 use quick_junit::{NonSuccessKind, SerializeError, TestCase, TestCaseStatus, TestSuite};
 
-use super::{Finding, OpResult, Report, Standing, Verdict, text};
-use crate::output::{counted, visible, visible_lines};
+use super::{OpResult, Report, Verdict};
+use crate::diagnosis::{Finding, Standing};
+use crate::text::{counted, visible, visible_lines};
 
 /// The XML. It has a failure just if the run diverges, and an error just if something went untested.
 pub fn render(report: &Report) -> Result<String, SerializeError> {
@@ -25,7 +26,7 @@ fn finding_case(suite: &str, finding: &Finding) -> TestCase {
         Standing::Fails => TestCaseStatus::non_success(NonSuccessKind::Failure),
         Standing::Tolerated | Standing::Accepted => TestCaseStatus::skipped(),
     };
-    status.set_description(text::facts(&[finding]));
+    status.set_description(Finding::lines(&[finding]));
     case(suite, &finding.title(), status, &finding.sentence())
 }
 

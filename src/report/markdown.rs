@@ -7,9 +7,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Finding, Report, Standing, Verdict, text};
-use crate::output::{counted, shortened, visible};
-use crate::vectors::grouped;
+use super::{Report, Verdict};
+use crate::diagnosis::{Finding, Standing};
+use crate::text::grouped;
+use crate::text::{counted, shortened, visible};
 
 /// A word that Markdown and GitHub leave alone: it is no markup, link, mention or emoji.
 static PLAIN: LazyLock<Regex> = LazyLock::new(|| {
@@ -17,7 +18,6 @@ static PLAIN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(plain).expect("a valid pattern")
 });
 
-/// The summary.
 pub fn render(report: &Report) -> String {
     let mark = match report.verdict {
         Verdict::Conforms => "✅",
@@ -78,7 +78,7 @@ fn section(heading: &str, lead: &str, items: Vec<String>, room: usize) -> String
 /// The title of each problem, and the facts of the first few.
 fn problems(problems: &[Vec<&Finding>], in_full: usize) -> Vec<String> {
     let item = |(nth, problem): (usize, &Vec<&Finding>)| {
-        let facts = if nth < in_full { text::facts(problem) } else { String::new() };
+        let facts = if nth < in_full { Finding::lines(problem) } else { String::new() };
         let facts = if facts.is_empty() { facts } else { fenced(&facts, 2500) + "\n" };
         let (title, sentence) = (prose(&problem[0].title()), prose(&problem[0].sentence()));
         format!("#### {}. {title}\n\n{sentence}\n\n{facts}", nth + 1)

@@ -1,25 +1,22 @@
 //! The result of a run. One verdict is computed, and each format and the exit code show that one.
 
 pub mod badge;
-mod finding;
 pub mod html;
 pub mod junit;
 pub mod markdown;
 pub mod text;
-mod unasked;
 
 use std::fmt;
-use std::iter::Sum;
 
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
-pub use finding::{Cause, Example, Finding, Got, Standing};
-pub use unasked::{Gap, Unasked};
-
-use crate::check::Tally;
-use crate::output::counted;
-use crate::vectors::{Reach, Vector, family, grouped};
+use crate::diagnosis::{Finding, Standing};
+use crate::exam::Unasked;
+use crate::implementation::Subject;
+use crate::observation::{Counts, Tally};
+use crate::text::counted;
+use crate::vector::{Reach, Vector, family};
 
 /// The format version of the JSON report.
 const REPORT_FORMAT: u32 = 1;
@@ -38,27 +35,13 @@ pub enum Verdict {
     Untested,
 }
 
-/// How many vectors came to each end.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Counts {
-    /// Answered rightly.
-    pub passed: u64,
-    /// Answered wrongly, or not at all.
-    pub diverged: u64,
-    /// Not tested.
-    pub skipped: u64,
-}
-
 /// The results of one op of one verifier.
 #[derive(Clone, Debug, Serialize)]
 pub struct OpResult {
-    /// The op.
     pub op: String,
-    /// The verifier.
     pub verifier: String,
-    /// All its vectors.
     pub counts: Counts,
-    /// Those of each family that it has, in the order of [`family::ALL`].
+    /// The counts of each family that it has, in the order of [`family::ALL`].
     pub families: IndexMap<&'static str, Counts>,
     /// How many were skipped for each reason.
     pub skips: IndexMap<String, u64>,
@@ -87,43 +70,12 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// Why the run cannot vouch for all that was asked.
     pub untested: Vec<String>,
-    /// What went unasked.
     pub unasked: Vec<Unasked>,
     /// The edges on which a rule gives no result. They get no vector, and do not lower the verdict.
     pub undefined: Vec<String>,
     /// What else is worth knowing. None of it changes the verdict.
     pub notes: Vec<String>,
-    /// Each op.
     pub ops: Vec<OpResult>,
-}
-
-impl Counts {
-    /// How many vectors there are in all.
-    pub fn total(&self) -> u64 {
-        self.passed + self.diverged + self.skipped
-    }
-}
-
-impl Sum for Counts {
-    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
-        all.fold(Self::default(), |a, b| Self {
-            passed: a.passed + b.passed,
-            diverged: a.diverged + b.diverged,
-            skipped: a.skipped + b.skipped,
-        })
-    }
-}
-
-impl fmt::Display for Counts {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{} passed, {} diverged, {} skipped",
-            grouped(self.passed),
-            grouped(self.diverged),
-            grouped(self.skipped)
-        )
-    }
 }
 
 impl fmt::Display for Verdict {
@@ -138,13 +90,13 @@ impl fmt::Display for Verdict {
 }
 
 impl OpResult {
-    pub(crate) fn new(op: &str, verifier: &str, tally: &Tally) -> Self {
+    pub fn new(subject: &Subject, tally: &Tally) -> Self {
         let families = family::ALL.iter().map(|family| (family.name, tally.family(family.name)));
         let passing =
             tally.observations.iter().filter(|seen| seen.wrong.is_none() && tally.failures.count > 0);
         Self {
-            op: op.to_owned(),
-            verifier: verifier.to_owned(),
+            op: subject.op.name.clone(),
+            verifier: subject.label.clone(),
             counts: tally.counts(),
             families: families.filter(|(_, counts)| *counts != Counts::default()).collect(),
             skips: tally.skips.iter().fold(IndexMap::new(), |mut skips, ((_, why), skipped)| {
@@ -167,7 +119,7 @@ impl OpResult {
 }
 
 impl Report {
-    pub(crate) fn new(seed: Option<String>) -> Self {
+    pub fn new(seed: Option<String>) -> Self {
         Self {
             format: REPORT_FORMAT,
             fairvec: env!("CARGO_PKG_VERSION"),
@@ -281,13 +233,7 @@ impl Report {
                 (_, ..=3) => format!("{} of {}", counted(count, "vector"), Vec::from_iter(ops).join(", ")),
                 (_, many) => format!("{} of {}", counted(count, "vector"), counted(many, "op")),
             };
-            let reaches = gaps.iter().filter_map(|gap| Some((gap.reach?, gap.hides.as_ref())));
-            let reach = match reaches.max_by(|a, b| a.0.weight().total_cmp(&b.0.weight())) {
-                Some((reach, Some(hidden))) => format!(" (reach: {reach}, for {hidden})"),
-                Some((reach, None)) => format!(" (reach: {reach})"),
-                None => String::new(),
-            };
-            (format!("{what}: {}{reach}", gaps[0].why), gaps)
+            (format!("{what}: {}{}", gaps[0].why, Unasked::reach_clause(&gaps)), gaps)
         };
         reasons.into_values().map(sentence).collect()
     }

@@ -4,9 +4,9 @@ use std::fmt::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use super::{Finding, Report, Standing, Verdict};
-use crate::output::{counted, visible, visible_lines};
-use crate::vectors::grouped;
+use super::{Report, Verdict};
+use crate::diagnosis::{Fact, Finding, Standing};
+use crate::text::{counted, grouped, shortened, visible, visible_lines};
 
 /// Problems after this many get only their heading.
 const IN_FULL: usize = 12;
@@ -27,16 +27,10 @@ fn indented(text: &str, by: usize) -> String {
     visible_lines(text).replace('\n', &format!("\n{:by$}", ""))
 }
 
-/// The facts of a problem as plain lines, which are safe to print.
-pub(super) fn facts(problem: &[&Finding]) -> String {
-    let line = |(label, text): (&str, String)| format!("{label:9} {}", indented(&text, 10));
-    Finding::facts(problem).into_iter().map(line).collect::<Vec<_>>().join("\n")
-}
-
 fn write(report: &Report, out: &mut String) -> fmt::Result {
     let width = report.ops.iter().map(|op| op.op.len()).max().unwrap_or(0);
     for ops in report.ops.chunk_by(|a, b| a.verifier == b.verifier) {
-        writeln!(out, "{}", visible(&crate::output::shortened(&ops[0].verifier, 100)))?;
+        writeln!(out, "{}", visible(&shortened(&ops[0].verifier, 100)))?;
         for op in ops {
             let fails = |finding: &Finding| finding.op == op.op && finding.standing == Standing::Fails;
             let (style, mark) = match (op.counts.diverged, op.counts.passed) {
@@ -67,7 +61,7 @@ fn write(report: &Report, out: &mut String) -> fmt::Result {
         if nth < IN_FULL {
             writeln!(out, "   {}", indented(&problem[0].sentence(), 3))?;
             let mut last = "";
-            for (label, text) in Finding::facts(problem) {
+            for Fact { label, text, .. } in Finding::facts(problem) {
                 let shown = if std::mem::replace(&mut last, label) == label { "" } else { label };
                 writeln!(out, "   {DIM}{shown:9}{DIM:#} {}", indented(&text, 13))?;
             }

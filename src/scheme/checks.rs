@@ -1,91 +1,92 @@
 //! Checks that the stages of an op fit together.
 
-use super::trials;
-use crate::document::{Checked, Node, Value};
-use crate::edges::sites;
-use crate::reference::expr::{Expr, Vars};
-use crate::reference::{BlockEnd, Count, Endian, Exhausted, Field, Gather, Kind, Read, Rule};
+use super::{keys, smoke};
+use crate::document::{Checked, Node};
+use crate::rule::expr::Expr;
+use crate::rule::{BlockEnd, DrawView, Endian, Exhausted, Rule};
 
 /// A draw must keep at least one word in this many.
 const LEAST_KEPT: i128 = 64;
 
-pub(super) fn stages_fit(rule: &Rule, op: &Node) -> Checked<()> {
+/// Points out a key of a stage that stands in another stage, or outside them all.
+pub(super) fn keys_are_in_place(op: &Node) -> Checked<()> {
+    let stages = ["derive", "read", "map", "collect"];
+    for stage in stages {
+        let own = keys::OP.key(stage).map_or(&[][..], |key| key.takes.keys());
+        let mut others =
+            stages.iter().filter(|other| **other != stage).filter_map(|other| op.get(other)).chain([op]);
+        if let Some(stray) = others.find_map(|table| own.iter().find_map(|key| table.get(&key.name))) {
+            return stray.fail_key(format!("this belongs inside `{stage} = {{ … }}`"));
+        }
+    }
+    Ok(())
+}
+
+/// Checks that each stage has those that it builds on.
+pub(super) fn stages_are_there(op: &Node) -> Checked<()> {
     for (stage, needs) in [("inner", "derive"), ("read", "derive"), ("collect", "read")] {
         if let (Some(node), None) = (op.get(stage), op.get(needs)) {
             return node.fail_key(format!("`{stage}` needs a `{needs}`"));
         }
     }
-    if rule.win.is_some() {
-        let kinds: Vec<_> = rule.params.iter().map(|param| &param.kind).collect();
-        return match (&kinds[..], &rule.source, &rule.map) {
-            ([Kind::Integer(rolls), Kind::Integer(_), Kind::Side], None, None) => match rolls.span() {
-                rolls if rolls.start() < rolls.end() => Ok(()),
-                _ => op.need("inputs")?.fail("a roll takes two values at least"),
-            },
-            _ => {
-                op.need("win")?.fail_key("`win` takes three `inputs` (roll, target, side) and no other stage")
-            }
-        };
-    }
-    match (&rule.source, &rule.read, &rule.map) {
-        (None, _, None) => return op.fail("an op needs a `derive`, or a `from` that names another op"),
-        (Some(_), None | Some(Read { bits: None, .. }), Some(_)) => {
-            return op.need("map")?.fail_key("`map` needs a word: add one such as `read = { bits = 32 }`");
+    let has_word = op.get("read").is_some_and(|read| !read.flag("bytes"));
+    match (op.get("derive"), op.get("map")) {
+        (None, None) if !op.flag("win") => {
+            op.fail("an op needs a `derive`, or a `from` that names another op")
         }
-        _ if rule.params.is_empty() => return op.fail("the op uses no input, such as {server_seed}"),
-        _ => {}
+        (Some(_), Some(map)) if !has_word => {
+            map.fail_key("`map` needs a word: add one such as `read = { bits = 32 }`")
+        }
+        _ => Ok(()),
     }
-    if rule.inner.is_some() && rule.derive().is_none_or(|derive| derive.form_of(Field::Inner).is_none()) {
-        return op
-            .need("inner")?
-            .fail_key("nothing uses this digest: put {inner} or {inner:bytes} into `derive`");
+}
+
+/// Checks that a rule does what its file means, and that its rounds end.
+pub(super) fn rule_fits(rule: &Rule, op: &Node) -> Checked<()> {
+    if rule.params.is_empty() {
+        return op.fail("the op uses no input, such as {server_seed}");
     }
-    if let Some(read) = &rule.read {
-        read_fits(rule, read, op)?;
+    if let Some(inner) = op.get("inner").filter(|_| !rule.is_in_digest(rule.params.len())) {
+        return inner.fail_key("nothing uses this digest: put {inner} or {inner:bytes} into `derive`");
     }
-    keys_have_effect(rule, op)?;
-    trials::pass(rule, op)
+    let draw = rule.draws().pop();
+    draw.map_or(Ok(()), |draw| read_fits(rule, draw, op))?;
+    keys_have_effect(rule, draw, op)?;
+    smoke::test(rule, op)
 }
 
 /// A key that could only be ignored shows that the file does not say what its author meant.
-fn keys_have_effect(rule: &Rule, op: &Node) -> Checked<()> {
-    let uses = |name: Expr| rule.map.as_ref().is_some_and(|map| map.expr.has(|part| *part == name));
-    let gives_text = rule.map.as_ref().is_none_or(|map| map.string);
-    let picks = rule.collect.as_ref().is_some_and(|collect| matches!(collect.gather, Gather::Pick(..)));
-    let (no_word, no_index) = (rule.read.is_some() && !uses(Expr::Word), picks && !uses(Expr::Range));
-    let never_ends = rule.is_endless() && rule.read.as_ref().is_some_and(|read| read.tries.is_none());
-    let is_joined = rule.read.as_ref().is_some_and(|read| read.block_end == BlockEnd::Join);
+fn keys_have_effect(rule: &Rule, draw: Option<DrawView<'_>>, op: &Node) -> Checked<()> {
+    let is = |test: fn(DrawView<'_>) -> bool| draw.is_some_and(test);
+    let is_counted = rule.streams.last().is_some_and(|stream| stream.has_blocks());
+    let never_ends = is(|draw| draw.is_endless() && draw.read.tries.is_none());
+    let is_joined = is(|draw| draw.read.block_end == BlockEnd::Join);
+    let (no_word, no_index) =
+        (is(|draw| !draw.map.expr.has_word()), is(|draw| !draw.map.expr.uses(&Expr::Range)));
+    let gives_text = is(|draw| draw.read.bits.is_none() || draw.map.string);
+    let is_sum = op.get("collect").is_some_and(|collect| collect.flag("sum"));
     let index = "each draw must be an index below `range`, such as floor(x / 2^32 * range) or x % range";
-    let slips: [(&str, &[&str], bool, &str); 8] = [
-        ("derive", &["first_block"], !rule.has_blocks(), "this needs {block} in the key or message"),
+    let mistakes: [(&str, &[&str], bool, &str); 8] = [
+        ("derive", &["first_block"], !is_counted, "this needs {block} in the key or message"),
         ("read", &["exhausted"], never_ends, "with {block} words never run out: give `tries` or `per_block`"),
         ("read", &["start", "step"], is_joined, "this does not go with `joined`"),
         ("map", &["double", "exact"], no_word, "the formula must use `x`, the word that `read` gave"),
-        ("map", &["instant"], rule.read.is_none(), "this tests a digest, so it needs `derive` and `read`"),
+        ("map", &["instant"], draw.is_none(), "this tests a digest, so it needs `derive` and `read`"),
         ("collect", &["sum", "sort", "remove", "shuffle"], gives_text, "this needs draws that are numbers"),
         ("collect", &["remove", "shuffle"], no_index, index),
-        (
-            "collect",
-            &["sort"],
-            op.need("collect").is_ok_and(|c| c.get("sum").is_some()),
-            "a sum has no order",
-        ),
+        ("collect", &["sort"], is_sum, "a sum has no order"),
     ];
-    for (stage, keys, is_slip, right) in slips {
-        if let (true, Some(node)) = (is_slip, keys.iter().find_map(|key| op.get(stage)?.get(key))) {
+    for (stage, keys, is_mistake, right) in mistakes {
+        if let (true, Some(node)) = (is_mistake, keys.iter().find_map(|key| op.get(stage)?.get(key))) {
             return node.fail_key(right);
         }
     }
     Ok(())
 }
 
-fn read_fits(rule: &Rule, read: &Read, op: &Node) -> Checked<()> {
-    let (node, digest) = (op.need("read")?, rule.digest_bits());
-    let each = rule.collect.as_ref().and_then(|collect| match collect.count {
-        Count::Each(position) => rule.params[position].kind.bounds(),
-        _ => None,
-    });
-    let bits = match (read.bits, each) {
+fn read_fits(rule: &Rule, draw: DrawView<'_>, op: &Node) -> Checked<()> {
+    let (node, read, digest) = (op.need("read")?, &draw.read, draw.stream.block_bits());
+    let bits = match (read.bits, draw.ranges_slot().and_then(|slot| rule.params[slot].kind.bounds())) {
         (Some(bits), _) => bits,
         (None, Some(counts)) => usize::try_from(*counts.span().end()).unwrap_or(usize::MAX).saturating_mul(8),
         (None, None) => return node.fail("`bytes` needs `collect = { each = \"…\" }` with a list of counts"),
@@ -103,7 +104,7 @@ fn read_fits(rule: &Rule, read: &Read, op: &Node) -> Checked<()> {
         return node
             .fail("`bytes`, `joined` and little-endian reads are of whole bytes: give multiples of 8 bits");
     }
-    if (read.per_block.is_some() || read.block_end == BlockEnd::Join) && !rule.has_blocks() {
+    if (read.per_block.is_some() || read.block_end == BlockEnd::Join) && !draw.stream.has_blocks() {
         return node.fail("`per_block` and `joined` need more blocks: put {block} into the key or message");
     }
     if read.per_block.is_some() && read.block_end == BlockEnd::Join {
@@ -120,12 +121,12 @@ fn read_fits(rule: &Rule, read: &Read, op: &Node) -> Checked<()> {
     if read.bits.is_none() {
         return below.fail_key("only words are rejected: give `bits` in place of `bytes`");
     }
-    let words_end = read.start + read.words_in(digest) * read.step.unwrap_or(bits);
+    let words_end = read.start_of(draw.words_in_block());
     if read.exhausted == Exhausted::Tail && read.tries.is_none() && words_end >= digest {
         return node.need("exhausted")?.fail("the words fill the digest and leave no tail; is it \"last\"?");
     }
-    for site in sites(rule) {
-        match read.limit(&Vars { x: 0, range: site.range, inputs: &site.inputs }) {
+    for site in rule.draw_sites() {
+        match read.limit(&site.vars(0)) {
             Ok(Some(limit)) if limit.saturating_mul(LEAST_KEPT) < 1 << bits => {
                 return below.fail(format!(
                     "this rejection may never end: of the 2^{bits} words it keeps {}, \
@@ -143,11 +144,11 @@ fn read_fits(rule: &Rule, read: &Read, op: &Node) -> Checked<()> {
     Ok(())
 }
 
-/// An input that an op declares for itself and never names is a slip.
+/// An input that an op declares for itself and never names is a mistake.
 pub(super) fn inputs_are_used(rule: &Rule, own: &Node) -> Checked<()> {
     let mut declared = own.get("inputs").and_then(|inputs| inputs.entries().ok()).into_iter().flatten();
     let is_used = |name: &String| rule.params.iter().any(|param| param.name == *name);
-    match declared.find(|(name, node)| !matches!(node.value, Value::Bool(false)) && !is_used(name)) {
+    match declared.find(|(name, node)| !node.is_off() && !is_used(name)) {
         Some((name, node)) => {
             node.fail_key(format!("nothing uses this input: take it out, or write {{{name}}}"))
         }

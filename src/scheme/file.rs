@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::inputs::{self, Inputs};
-use super::{Library, Op, SCHEME_FORMAT, checks, inherit, rounds, stages};
-use crate::document::{Checked, Node, suggest};
+use super::{Library, Op, Origin, SCHEME_FORMAT, checks, inherit, keys, rounds, stages};
+use crate::document::{Checked, Node, Toml, suggest};
 
 /// The most ops in one file.
 const MAX_OPS: usize = 100;
@@ -12,22 +12,15 @@ const MAX_OPS: usize = 100;
 /// The most rounds that one file lists.
 const MAX_ROUNDS: usize = 1000;
 
-const OP_KEYS: [&str; 11] =
-    ["from", "inputs", "order", "inner", "derive", "read", "map", "collect", "win", "note", "rounds"];
-
-pub(super) fn read(text: &str, scheme: Option<Arc<str>>, library: &Library) -> Checked<Vec<Op>> {
+pub(super) fn read(text: &str, origin: &Origin, library: &Library) -> Checked<Vec<Op>> {
     let root = Node::parse(text, SCHEME_FORMAT)?;
-    if let Some((_, stray)) =
-        root.entries()?.iter().find(|(key, _)| *key != "inputs" && OP_KEYS.contains(&key.as_str()))
-    {
-        return stray.fail_key("this belongs to an op: put it under a heading such as [ops.dice]");
+    // A test checks the built-in files, so that no command pays for it.
+    let is_checked = *origin != Origin::BuiltIn;
+    if is_checked {
+        keys_are_known(&root)?;
     }
-    root.only(&["format", "name", "inputs", "ops"])?.optional("inputs", inputs::declared)?;
     let name_node = root.need("name")?;
     let name = name_node.text()?;
-    if !is_name(name) {
-        return name_node.fail(NAMES);
-    }
     if library.ops().iter().any(|op| op.scheme_name() == name) {
         return name_node.fail("another scheme has this name; choose your own");
     }
@@ -40,13 +33,13 @@ pub(super) fn read(text: &str, scheme: Option<Arc<str>>, library: &Library) -> C
     };
     let mut ops: Vec<Op> = Vec::new();
     for (key, own) in tables.entries()? {
-        if !is_name(key) {
-            return own.fail_key(NAMES);
-        }
-        stages::are_in_place(own)?;
-        let base = own.only(&OP_KEYS)?.optional("from", |from| {
+        keys::NAME.check(
+            &Node { value: Toml::Text(key.clone()), span: own.key_span.clone(), key_span: 0..0 },
+            false,
+        )?;
+        let base = own.optional("from", |from| {
             let wanted = from.text()?;
-            let built_in = library.ops().iter().filter(|op| op.scheme.is_none());
+            let built_in = library.ops().iter().filter(|op| op.is_built_in());
             let candidates = || ops.iter().chain(built_in.clone());
             match candidates().find(|op| op.name == wanted || op.name == format!("{name}/{wanted}")) {
                 Some(base) => Ok((base, from)),
@@ -59,24 +52,24 @@ pub(super) fn read(text: &str, scheme: Option<Arc<str>>, library: &Library) -> C
         // An op above already has the file's inputs, under any changes of its own.
         let shared = root.get("inputs").filter(|_| base.is_none_or(|(base, _)| base.scheme_name() != name));
         let table = inherit::merge(base.map(|(base, from)| (&*base.table, from)), shared, own)?;
+        checks::stages_are_there(&table)?;
         let rule = stages::rule(&table, &Inputs::of(&table)?)?;
-        // A test checks the built-in files, so that no command pays for it.
-        if scheme.is_some() {
-            checks::stages_fit(&rule, &table)?;
+        if is_checked {
+            checks::rule_fits(&rule, &table)?;
             checks::inputs_are_used(&rule, own)?;
         }
         let rounds = own.optional("rounds", |rounds| rounds.list(Ok))?.unwrap_or_default();
         if let Some(extra) = rounds.get(MAX_ROUNDS - ops.iter().map(|op| op.rounds).sum::<usize>()) {
             return extra.fail(format!("a scheme lists {MAX_ROUNDS} rounds at most"));
         }
-        let is_order_free = table.get("collect").is_some_and(stages::is_order_free);
+        let is_order_free = table.get("collect").is_some_and(|collect| collect.is("sort", "any"));
         rounds.iter().try_for_each(|round| rounds::check(&rule, is_order_free, round))?;
         ops.push(Op {
             name: format!("{name}/{key}"),
             rule,
             is_order_free,
             note: own.optional("note", Node::text)?.map(str::to_owned),
-            scheme: scheme.clone(),
+            origin: origin.clone(),
             rounds: rounds.len(),
             table: Arc::new(table),
         });
@@ -84,11 +77,13 @@ pub(super) fn read(text: &str, scheme: Option<Arc<str>>, library: &Library) -> C
     Ok(ops)
 }
 
-const NAMES: &str =
-    "a name is up to 64 lower-case letters, digits, `-` and `_`, and starts with a letter or digit";
-
-/// Names become file names and parts of ids and commands.
-fn is_name(name: &str) -> bool {
-    let plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
-    name.len() <= 64 && name.starts_with(plain) && name.chars().all(|c| plain(c) || "-_".contains(c))
+fn keys_are_known(root: &Node) -> Checked<()> {
+    let is_an_ops = |key: &String| keys::FILE.key(key).is_none() && keys::OP.key(key).is_some();
+    if let Some((_, stray)) = root.entries()?.iter().find(|(key, _)| is_an_ops(key)) {
+        return stray.fail_key("this belongs to an op: put it under a heading such as [ops.dice]");
+    }
+    let ops = root.get("ops").and_then(|ops| ops.entries().ok());
+    ops.into_iter().flat_map(|ops| ops.values()).try_for_each(checks::keys_are_in_place)?;
+    keys::FILE.check(root, true)?;
+    root.optional("inputs", inputs::declared).map(drop)
 }

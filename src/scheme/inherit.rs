@@ -4,23 +4,8 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 
-use crate::document::{Checked, Node, Value};
-
-/// Giving the key on the left drops the inherited keys on the right.
-const DISPLACES: [(&str, &[&str]); 12] = [
-    ("hmac", &["hash", "given"]),
-    ("hash", &["hmac", "given", "key"]),
-    ("given", &["hmac", "hash", "key", "message", "first_block"]),
-    ("bits", &["bytes"]),
-    ("bytes", &["bits"]),
-    ("double", &["exact"]),
-    ("exact", &["double"]),
-    ("count", &["each"]),
-    ("each", &["count"]),
-    ("sum", &["remove", "shuffle"]),
-    ("remove", &["sum", "shuffle"]),
-    ("shuffle", &["sum", "remove"]),
-];
+use super::keys;
+use crate::document::{Checked, Node, Toml};
 
 /// The table of an op: its own keys laid over the file's `inputs`, laid over those of `base`.
 ///
@@ -31,43 +16,38 @@ pub(super) fn merge(base: Option<(&Node, &Node)>, shared_inputs: Option<&Node>, 
         None => IndexMap::new(),
     };
     // A bet takes all the inputs that it has, so it must not get those of other ops.
-    let is_bet = own.get("win").map_or(entries.contains_key("win"), |win| !is_off(win));
+    let is_bet = own.get("win").map_or(entries.contains_key("win"), |win| !win.is_off());
     if let Some(inputs) = shared_inputs.filter(|_| !is_bet) {
         lay(&mut entries, "inputs", inputs);
     }
     for (key, node) in own.entries()?.iter().filter(|(key, _)| *key != "rounds") {
         lay(&mut entries, key, node);
     }
-    Ok(Node { value: Value::Table(entries), ..own.clone() })
+    Ok(Node { value: Toml::Table(entries), ..own.clone() })
 }
 
 fn lay(entries: &mut IndexMap<String, Node>, stage: &str, node: &Node) {
     let mut node = node.clone();
-    if let Value::Table(own) = &mut node.value {
+    if let Toml::Table(own) = &mut node.value {
         let mut merged =
             entries.get(stage).and_then(|inherited| inherited.entries().ok().cloned()).unwrap_or_default();
-        let is_given = |key: &str| stage != "inputs" && own.get(key).is_some_and(|node| !is_off(node));
-        for (_, displaced) in DISPLACES.iter().filter(|(key, _)| is_given(key)) {
-            merged.retain(|key, _| !displaced.contains(&key.as_str()));
+        let given = own.iter().filter(|(_, node)| !node.is_off());
+        for key in given.filter_map(|(name, _)| keys::OP.key(stage)?.takes.key(name)) {
+            merged.retain(|name, _| !key.displaces.contains(&name.as_str()));
         }
         merged.append(own);
-        merged.retain(|_, node| !is_off(node));
+        merged.retain(|_, node| !node.is_off());
         *own = merged;
     }
     entries.insert(stage.to_owned(), node);
-    entries.retain(|_, node| !is_off(node));
-}
-
-/// `false` takes a key away.
-fn is_off(node: &Node) -> bool {
-    matches!(node.value, Value::Bool(false))
+    entries.retain(|_, node| !node.is_off());
 }
 
 fn moved(node: &Node, span: &Range<usize>) -> Node {
     let value = match &node.value {
-        Value::List(items) => Value::List(items.iter().map(|item| moved(item, span)).collect()),
-        Value::Table(entries) => {
-            Value::Table(entries.iter().map(|(key, item)| (key.clone(), moved(item, span))).collect())
+        Toml::List(items) => Toml::List(items.iter().map(|item| moved(item, span)).collect()),
+        Toml::Table(entries) => {
+            Toml::Table(entries.iter().map(|(key, item)| (key.clone(), moved(item, span))).collect())
         }
         other => other.clone(),
     };

@@ -1,9 +1,11 @@
 //! Which inputs an op has, of what kind and in what order.
 
+use std::sync::LazyLock;
+
 use super::template::placeholders;
-use crate::document::{Checked, Node, Value, suggest};
-use crate::reference::expr::Expr;
-use crate::reference::{Bounds, Kind, MAX_SAFE_INTEGER, Param};
+use crate::document::{Checked, Node, suggest};
+use crate::rule::expr::Expr;
+use crate::rule::{Bounds, Kind, Param};
 
 /// The most inputs of one op.
 const MAX_INPUTS: usize = 12;
@@ -23,16 +25,18 @@ const STANDARD: [(&str, Kind); 7] = [
     ("nonce", Kind::Nonce),
 ];
 
-const KINDS: [(&str, Kind); 8] = [
-    ("seed", Kind::Seed),
-    ("text", Kind::Text),
-    ("nonce", Kind::Nonce),
-    ("hex", Kind::Hex),
-    ("checked-hex", Kind::CheckedHex),
-    ("pasted-hex", Kind::PastedHex),
-    ("amount", Kind::Amount),
-    ("side", Kind::Side),
-];
+pub(super) static KINDS: LazyLock<[(&str, Kind); 8]> = LazyLock::new(|| {
+    [
+        ("seed", Kind::Seed),
+        ("text", Kind::Text),
+        ("nonce", Kind::Nonce),
+        ("hex", Kind::Hex),
+        ("checked-hex", Kind::CheckedHex),
+        ("pasted-hex", Kind::PastedHex),
+        ("amount", Kind::Amount),
+        ("side", Kind::Choice(vec!["under".to_owned(), "over".to_owned()])),
+    ]
+});
 
 /// The inputs of an op.
 pub(super) struct Inputs {
@@ -81,10 +85,10 @@ impl Inputs {
         self.known.iter().find(|name| name.replace('_', "").eq_ignore_ascii_case(&word.replace('_', "")))
     }
 
-    /// The position and kind of an input, or what would be right. `also` are other names in scope.
-    pub fn find(&self, name: &str, also: &[&str]) -> Result<(usize, &Kind), String> {
+    /// An input as an expression, and its kind; or what would be right. `also` are other names in scope.
+    pub fn find(&self, name: &str, also: &[&str]) -> Result<(Expr, &Kind), String> {
         match self.params.iter().position(|param| param.name == name) {
-            Some(position) => Ok((position, &self.params[position].kind)),
+            Some(position) => Ok((Expr::Name(position, name.into()), &self.params[position].kind)),
             None => Err(format!(
                 "unknown name (an input of your own is declared under [inputs]); {}",
                 suggest(name, also.iter().copied().chain(self.known.iter().map(String::as_str)))
@@ -95,9 +99,7 @@ impl Inputs {
 
 /// The inputs that a table declares.
 pub(super) fn declared(table: &Node) -> Checked<Vec<Param>> {
-    let Value::Table(entries) = &table.value else {
-        return table.fail("expected a table of names and kinds, such as { public_seed = \"seed\" }");
-    };
+    let entries = table.entries()?;
     if entries.len() > MAX_DECLARED {
         return table.fail(format!("an op can choose from {MAX_DECLARED} declared inputs at most"));
     }
@@ -111,7 +113,7 @@ pub(super) fn declared(table: &Node) -> Checked<Vec<Param>> {
         }
         Ok(param(name, kind(node)?))
     };
-    entries.iter().map(declare).collect()
+    entries.iter().filter(|(_, node)| !node.is_off()).map(declare).collect()
 }
 
 fn param(name: &str, kind: Kind) -> Param {
@@ -132,16 +134,12 @@ fn names_used(table: &Node) -> Vec<(&str, &str)> {
 }
 
 fn kind(node: &Node) -> Checked<Kind> {
-    if let Value::Text(_) = node.value {
-        return node.choice(&KINDS);
+    if node.text().is_ok() {
+        return node.choice(&*KINDS);
     }
-    if node.entries().is_err() {
-        return node.fail("expected a kind, such as \"seed\", or a range, such as { min = 1, max = 24 }");
-    }
-    let integer = |node: &Node| node.integer::<i64>(0..=MAX_SAFE_INTEGER);
-    node.only(&["min", "max", "values", "list", "refuse"])?;
-    let values = node.optional("values", |values| values.list(integer))?.unwrap_or_default();
-    let range = match (node.optional("min", integer)?, node.optional("max", integer)?) {
+    let values = node.optional("values", |values| values.list(|value| Ok(value.as_whole().unwrap_or(0))))?;
+    let values = values.unwrap_or_default();
+    let range = match (node.whole::<i64>("min"), node.whole("max")) {
         (Some(min), Some(max)) if min <= max => Some(min..=max),
         (None, None) if !values.is_empty() => None,
         _ => return node.fail("give `min` and a `max` that is no smaller, or the `values` that it takes"),
@@ -154,5 +152,5 @@ fn kind(node: &Node) -> Checked<Kind> {
     }
     let choices = [("below", *bounds.span().start()..=i64::MAX), ("outside", bounds.span())];
     bounds.accepted = node.optional("refuse", |refuse| refuse.choice(&choices))?.unwrap_or(bounds.accepted);
-    Ok(if node.flag("list")? { Kind::List(bounds) } else { Kind::Integer(bounds) })
+    Ok(if node.flag("list") { Kind::List(bounds) } else { Kind::Integer(bounds) })
 }

@@ -4,10 +4,12 @@ mod checks;
 mod file;
 mod inherit;
 mod inputs;
+pub mod keys;
+mod pins;
 mod rounds;
+mod smoke;
 mod stages;
 mod template;
-mod trials;
 
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
@@ -15,10 +17,10 @@ use std::sync::{Arc, LazyLock};
 use anyhow::{Context, Result, bail};
 use globset::{Glob, GlobMatcher};
 
-use crate::document::{MAX_DOCUMENT_LEN, Node, read_text, suggest};
-use crate::reference::Rule;
+pub use pins::Pins;
 
-pub use template::{placeholder, show_template};
+use crate::document::{MAX_DOCUMENT_LEN, Node, read_text, suggest};
+use crate::rule::Rule;
 
 /// The format version of scheme files.
 pub const SCHEME_FORMAT: i64 = 1;
@@ -33,22 +35,28 @@ const BUILT_IN: [&str; 7] = [
     include_str!("../../spec/schemes/duel.toml"),
 ];
 
+/// Where an op is defined.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    BuiltIn,
+    /// In a user's scheme file, which has this text.
+    File(Arc<str>),
+}
+
 /// One function that a verifier can offer.
 #[derive(Clone, Debug)]
 pub struct Op {
     /// `scheme/op`.
     pub name: String,
-    /// What it computes.
     pub rule: Rule,
     /// Whether the order of its list is no part of the result (clause 5.5).
     pub is_order_free: bool,
     /// What a user of it should know.
     pub note: Option<String>,
-    /// The text of the user's scheme file, or `None` if it is built in.
-    pub scheme: Option<Arc<str>>,
+    pub origin: Origin,
     /// How many real rounds its file lists. The rule reproduces them all.
     pub rounds: usize,
-    /// Its table with all that it inherits, for other ops to start from.
+    /// The op's table with all that it inherits, for other ops to start from.
     table: Arc<Node>,
 }
 
@@ -64,7 +72,8 @@ impl Library {
         static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
             let mut library = Library { ops: Vec::new() };
             for text in BUILT_IN {
-                let ops = file::read(text, None, &library).expect("the built-in schemes are valid");
+                let ops =
+                    file::read(text, &Origin::BuiltIn, &library).expect("the built-in schemes are valid");
                 library.ops.extend(ops);
             }
             library
@@ -80,9 +89,9 @@ impl Library {
     /// Adds the ops of a scheme, unless this very text is already in. `name` is for messages.
     pub fn add(&mut self, name: &str, text: &str) -> Result<()> {
         let text = text.replace("\r\n", "\n");
-        if self.ops.iter().all(|op| op.scheme.as_deref() != Some(&text)) {
-            let ops = file::read(&text, Some(text.as_str().into()), self)
-                .map_err(|mistake| mistake.render(name, &text))?;
+        let origin = Origin::File(text.as_str().into());
+        if self.ops.iter().all(|op| op.origin != origin) {
+            let ops = file::read(&text, &origin, self).map_err(|mistake| mistake.render(name, &text))?;
             self.ops.extend(ops);
         }
         Ok(())
@@ -98,7 +107,7 @@ impl Library {
         self.ops.iter().find(|op| op.name == name)
     }
 
-    /// The same, or an error that suggests another.
+    /// The op of this name, or an error that suggests another.
     pub fn need(&self, name: &str) -> Result<&Op> {
         self.get(name).with_context(|| self.unknown(name))
     }
@@ -153,25 +162,12 @@ impl Pattern {
 }
 
 impl Op {
+    pub fn is_built_in(&self) -> bool {
+        self.origin == Origin::BuiltIn
+    }
+
     /// The part of its name before the slash.
     pub fn scheme_name(&self) -> &str {
         self.name.split('/').next().unwrap_or_default()
-    }
-
-    /// A copy whose vectors give these inputs fixed values. Names that it lacks are ignored.
-    pub fn pinned(&self, pins: &[(String, String)]) -> Result<Self> {
-        let mut params = self.rule.params.to_vec();
-        for (name, text) in pins {
-            if let Some(param) = params.iter_mut().find(|param| param.name == *name) {
-                param.pinned =
-                    Some(param.kind.parse(text).or_else(|right| bail!("`{name}` must be {right}"))?);
-            }
-        }
-        Ok(self.with_rule(Rule { params: params.into(), ..self.rule.clone() }))
-    }
-
-    /// A copy that follows another rule.
-    pub fn with_rule(&self, rule: Rule) -> Self {
-        Self { rule, ..self.clone() }
     }
 }

@@ -6,26 +6,17 @@ use regex::Regex;
 
 use super::inputs::Inputs;
 use crate::document::{Checked, Node, suggest};
-use crate::reference::{Endian, Field, Form, Kind, Param, Part, Template};
+use crate::rule::expr::Expr;
+use crate::rule::{Encoding, Kind, Part, Template};
 
 /// The most bytes in a template.
 const MAX_TEMPLATE_LEN: usize = 500;
-
-const FORMS: [(&str, Form); 7] = [
-    ("", Form::Text),
-    ("bytes", Form::Bytes),
-    ("u8", Form::Binary(1, Endian::Big)),
-    ("u32be", Form::Binary(4, Endian::Big)),
-    ("u32le", Form::Binary(4, Endian::Little)),
-    ("u64be", Form::Binary(8, Endian::Big)),
-    ("u64le", Form::Binary(8, Endian::Little)),
-];
 
 static PIECE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\{\{|\}\}|\{([^{}:]*)(?::([^{}]*))?\}|[{}]|[^{}]+").expect("a valid pattern")
 });
 
-/// The name and form of each placeholder.
+/// The name and encoding of each placeholder.
 pub(super) fn placeholders(text: &str) -> impl Iterator<Item = (&str, &str)> {
     let pieces = PIECE.captures_iter(text);
     pieces.filter_map(|piece| Some((piece.get(1)?.as_str(), piece.get(2).map_or("", |form| form.as_str()))))
@@ -35,8 +26,8 @@ fn starts_with_placeholder(text: &str) -> bool {
     text.starts_with('{') && !text.starts_with("{{")
 }
 
-/// Parses a template that may use the inputs, and those of `block` and `inner` that are in `extras`.
-pub(super) fn parse(node: &Node, inputs: &Inputs, extras: &[&str]) -> Checked<Template> {
+/// Parses a template that may use the inputs, the block counter and earlier digests: those that are `in_scope`.
+pub(super) fn parse(node: &Node, inputs: &Inputs, in_scope: &[Expr]) -> Checked<Template> {
     let text = node.text()?;
     if text.len() > MAX_TEMPLATE_LEN {
         return node.fail(format!("a template has {MAX_TEMPLATE_LEN} bytes at most"));
@@ -66,50 +57,28 @@ pub(super) fn parse(node: &Node, inputs: &Inputs, extras: &[&str]) -> Checked<Te
                 literal => Ok(Part::Literal(literal.to_owned())),
             };
         };
-        let (field, kind) = match (name, inputs.find(name, extras)) {
-            ("block", _) if extras.contains(&name) => (Field::Block, &Kind::Nonce),
-            ("inner", _) if extras.contains(&name) => (Field::Inner, &Kind::Hex),
-            (_, Ok((position, kind))) => (Field::Input(position), kind),
-            (_, Err(message)) => return fail(message),
-        };
-        let form_name = piece.get(2).map_or("", |form| form.as_str());
-        match FORMS.iter().find(|(name, _)| *name == form_name).map(|&(_, form)| form) {
-            None => {
-                fail(format!("unknown form; {}", suggest(form_name, FORMS[1..].iter().map(|(name, _)| name))))
-            }
+        let others: Vec<String> = in_scope.iter().map(Expr::to_string).collect();
+        let found = inputs.find(name, &others.iter().map(String::as_str).collect::<Vec<_>>());
+        let (field, kind) =
+            match (others.iter().position(|other| other == name).map(|at| &in_scope[at]), found) {
+                (Some(Expr::Block), _) => (Expr::Block, &Kind::Nonce),
+                (Some(digest), _) => (digest.clone(), &Kind::Hex),
+                (None, Ok(input)) => input,
+                (None, Err(message)) => return fail(message),
+            };
+        let named = piece.get(2).map_or("", |encoding| encoding.as_str());
+        let encoding = Encoding::NAMED.iter().find(|(name, _)| *name == named).map(|&(_, encoding)| encoding);
+        match encoding.or(named.is_empty().then_some(Encoding::Text)) {
+            None => fail(format!("unknown form; {}", suggest(named, Encoding::NAMED.map(|(name, _)| name)))),
             _ if matches!(kind, Kind::List(_)) => fail("a list cannot go into a key or a message".into()),
-            Some(Form::Bytes) if !kind.is_hex() => {
+            Some(Encoding::Bytes) if !kind.is_hex() => {
                 fail(format!("only hex becomes bytes; declare `{name} = \"hex\"`"))
             }
-            Some(Form::Binary(..)) if !matches!(kind, Kind::Nonce | Kind::Integer(_)) => {
+            Some(Encoding::Binary(..)) if !matches!(kind, Kind::Nonce | Kind::Integer(_)) => {
                 fail("only a number has this form; hex becomes bytes with `:bytes`".into())
             }
-            Some(form) => Ok(Part::Field(field, form)),
+            Some(encoding) => Ok(Part::Field(field, encoding)),
         }
     };
     PIECE.captures_iter(text).map(part).collect()
-}
-
-/// The name of a field in a template.
-pub fn placeholder(field: Field, params: &[Param]) -> &str {
-    match field {
-        Field::Input(position) => &params[position].name,
-        Field::Block => "block",
-        Field::Inner => "inner",
-    }
-}
-
-/// A template as a scheme file would write it.
-pub fn show_template(template: &[Part], params: &[Param]) -> String {
-    let escaped = |text: &str| text.replace('{', "{{").replace('}', "}}");
-    let is_field = |at: usize| matches!(template.get(at), Some(Part::Field(..)));
-    let show = |(at, part): (usize, &Part)| match *part {
-        Part::Literal(ref text) if text.ends_with('$') && is_field(at + 1) => escaped(text) + "$",
-        Part::Literal(ref text) => escaped(text),
-        Part::Field(field, form) => match FORMS[1..].iter().find(|(_, known)| *known == form) {
-            Some((form, _)) => format!("{{{}:{form}}}", placeholder(field, params)),
-            None => format!("{{{}}}", placeholder(field, params)),
-        },
-    };
-    template.iter().enumerate().map(show).collect()
 }

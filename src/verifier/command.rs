@@ -7,10 +7,11 @@ use anyhow::Result;
 use fairvec_harness::Invocation;
 use regex::{Captures, Regex};
 
-use super::stdin::Template;
+use super::stdin::StdinTemplate;
 use super::{Unsendable, require_all_inputs};
-use crate::reference::{Input, Rule};
-use crate::vectors::write_ascii;
+use crate::rule::Rule;
+use crate::value::Value;
+use crate::vector::json::write_ascii;
 
 /// `{name}` or `{name:json}`.
 pub(super) const PLACEHOLDER: &str = r"\{(?<name>[\w-]+)(?<json>:json)?\}";
@@ -39,9 +40,9 @@ impl Placeholder {
         Some(Self { at, is_json: found.name("json").is_some() })
     }
 
-    pub fn text(self, inputs: &[Input]) -> String {
+    pub fn text(self, inputs: &[Value]) -> String {
         if !self.is_json {
-            return inputs[self.at].to_string();
+            return inputs[self.at].typed().into_owned();
         }
         let mut json = Vec::new();
         write_ascii(&mut json, &inputs[self.at]);
@@ -67,7 +68,7 @@ impl Argument {
         Self { prefix: word.to_owned(), placeholder: None }
     }
 
-    fn fill(&self, inputs: &[Input]) -> Result<OsString, Unsendable> {
+    fn fill(&self, inputs: &[Value]) -> Result<OsString, Unsendable> {
         let value = self.placeholder.map(|placeholder| placeholder.text(inputs)).unwrap_or_default();
         if value.contains(['\0', '\n', '\r']) {
             return Err("a NUL or a line break cannot be sent as an argument");
@@ -83,7 +84,7 @@ impl Argument {
 #[derive(Clone, Debug)]
 pub(super) struct CommandLine {
     args: Vec<Argument>,
-    stdin: Option<Template>,
+    stdin: Option<StdinTemplate>,
     /// The program and its arguments, as the user gave them.
     pub words: Vec<String>,
 }
@@ -91,15 +92,16 @@ pub(super) struct CommandLine {
 impl CommandLine {
     pub fn parse(command: &[String], stdin: Option<&str>, rule: &Rule) -> Result<Self> {
         let args: Vec<Argument> = command.iter().skip(1).map(|word| Argument::parse(word, rule)).collect();
-        let stdin = stdin.map(|text| Template::parse(text, rule));
+        let stdin = stdin.map(|text| StdinTemplate::parse(text, rule));
         let in_args = args.iter().filter_map(|arg| arg.placeholder);
-        let placed: Vec<Placeholder> = in_args.chain(stdin.iter().flat_map(Template::placeholders)).collect();
+        let placed: Vec<Placeholder> =
+            in_args.chain(stdin.iter().flat_map(StdinTemplate::placeholders)).collect();
         require_all_inputs(rule, |at| placed.iter().any(|placeholder| placeholder.at == at))?;
         Ok(Self { args, stdin, words: command.to_vec() })
     }
 
     /// The run for these inputs, or why they would not arrive as they are.
-    pub fn invocation(&self, inputs: &[Input]) -> Result<Invocation, Unsendable> {
+    pub fn invocation(&self, inputs: &[Value]) -> Result<Invocation, Unsendable> {
         Ok(Invocation {
             args: self.args.iter().map(|arg| arg.fill(inputs)).collect::<Result<_, _>>()?,
             stdin: self.stdin.as_ref().map(|template| template.fill(inputs)).transpose()?,

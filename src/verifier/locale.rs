@@ -6,7 +6,7 @@ use std::time::Duration;
 use fairvec_harness::{Invocation, Launch, Limits, Reply, run_each};
 use regex::Regex;
 
-use crate::reference::Input;
+use crate::value::Value;
 
 /// Whether a command runs in a locale that is not UTF-8, by its own words or for want of one on this system.
 pub(super) fn is_narrow(command: &[String]) -> bool {
@@ -40,10 +40,10 @@ fn system_is_narrow() -> bool {
 }
 
 /// Each way in which a runtime in the C locale may see the inputs, if that is not as they are.
-pub(super) fn garbled(inputs: &[Input]) -> impl Iterator<Item = Vec<Input>> {
-    let spoil = |input: &Input, mark: char| match input {
-        Input::Text(text) => {
-            Input::Text(text.bytes().map(|byte| if byte.is_ascii() { byte.into() } else { mark }).collect())
+pub(super) fn garbled(inputs: &[Value]) -> impl Iterator<Item = Vec<Value>> {
+    let spoil = |input: &Value, mark: char| match input {
+        Value::Text(text) => {
+            Value::Text(text.bytes().map(|byte| if byte.is_ascii() { byte.into() } else { mark }).collect())
         }
         _ => input.clone(),
     };

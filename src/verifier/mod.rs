@@ -1,33 +1,36 @@
 //! The user's verifier as it stands: how to start it, put an op to it, and read what comes back.
 //!
-//! A [`Check`] is what the user says. With an op it gives a [`Subject`], which turns a vector into a request
-//! and, by its [`Reading`], a result into an answer. A [`Link`] carries the requests.
+//! The user's [`CheckOptions`] resolve to a [`Check`]. With an op, that gives a [`Binding`], which turns a vector
+//! into a request and a reply into a response. A [`Connection`] carries the requests, and with its bindings is
+//! a [`Running`] implementation.
 
 mod args;
+mod binding;
 mod check;
 mod command;
-mod form;
-mod link;
+mod connection;
+mod decoder;
 mod locale;
+mod locator;
+mod number_format;
 mod options;
-mod place;
-mod reading;
 mod refusal;
+mod response;
+mod running;
 mod stdin;
-mod subject;
 
 use anyhow::{Result, bail};
 
-pub use check::{Check, Function, Language, split_name};
+pub use binding::Binding;
+pub use check::{Check, Function, Language, Verifier};
 pub use command::placeholder_name;
-pub use form::Form;
-pub use link::Link;
-pub use options::option_words;
-pub use place::{Found, Place, json_paths, without_colours};
-pub use reading::Reading;
-pub use subject::Subject;
+pub use connection::{Connection, Patience};
+pub use locator::{Found, ResultLocator, json_paths, without_colours};
+pub use number_format::NumberFormat;
+pub use options::{CheckOptions, Shape, split_name};
+pub use running::Running;
 
-use crate::reference::Rule;
+use crate::rule::Rule;
 
 /// Why a vector cannot be put to a verifier. It never quotes a value, so that equal reasons can be counted.
 type Unsendable = &'static str;

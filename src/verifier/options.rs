@@ -1,53 +1,143 @@
-//! A check written out again, for a command line or a config.
+//! The options of a check. This one declaration gives the flags, the keys of `[[check]]` and their schema.
 
-use toml::Value;
+use std::path::Path;
 
-use super::Check;
-use crate::secrets::{masked_command, masked_template};
+use anyhow::{Result, ensure};
+use serde::Serialize;
 
-impl Check {
-    /// The options that are set, other than the ops, under their names on a command line and in a config.
-    pub fn options(&self) -> Vec<(&'static str, Value)> {
-        let text = |text: &Option<String>| text.clone().map(Value::from);
-        let list = |items: &[String]| (!items.is_empty()).then(|| Value::from(items.to_vec()));
-        let options = [
-            ("js", text(&self.js)),
-            ("py", text(&self.py)),
-            ("jvm", text(&self.jvm)),
-            ("python", text(&self.python)),
-            ("args", text(&self.args)),
-            ("stdin", text(&self.stdin)),
-            ("set", list(&self.set)),
-            ("pattern", text(&self.pattern)),
-            ("field", text(&self.field)),
-            ("unit", self.unit.map(Value::from)),
-            ("base", self.base.map(Value::from)),
-            ("sorted", self.sorted.then_some(Value::from(true))),
-            // Last, since on a command line it takes all the words after it.
-            ("command", list(&self.command)),
-        ];
-        options.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
+use super::{Check, Function, Language, Verifier, placeholder_name};
+use crate::scheme::{Library, Pattern};
+
+const VERIFIER: &str = "The verifier";
+
+/// One verifier and the ops to check it on, as the user gives them.
+#[derive(clap::Args, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct CheckOptions {
+    /// The ops to check, by name or pattern [default: all that the verifier offers]
+    #[arg(long, value_name = "GLOB")]
+    pub op: Vec<String>,
+    /// A JavaScript or TypeScript function
+    #[arg(long, value_name = "FILE#NAME", help_heading = VERIFIER)]
+    pub js: Option<String>,
+    /// A Python function
+    #[arg(long, value_name = "FILE#NAME", help_heading = VERIFIER)]
+    pub py: Option<String>,
+    /// A Kotlin or Java method
+    #[arg(long, value_name = "CLASSPATH#pkg.Class.method", help_heading = VERIFIER)]
+    pub jvm: Option<String>,
+    /// The interpreter or virtual environment for --py [default: the active or nearest one]
+    #[arg(long, value_name = "PATH", help_heading = VERIFIER)]
+    pub python: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub shape: Shape,
+    /// A command that speaks the line protocol, or that takes inputs at placeholders such as {server_seed}
+    #[arg(last = true, value_name = "COMMAND")]
+    pub command: Vec<String>,
+}
+
+const SHAPE: &str = "Its shape";
+
+/// How a verifier takes its inputs, and gives its result.
+#[derive(clap::Args, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct Shape {
+    /// A function's arguments, such as 'client_seed, bytes(server_seed), nonce' or '{seed: server_seed}'
+    #[arg(long, value_name = "LIST", help_heading = SHAPE)]
+    pub args: Option<String>,
+    /// What a command reads, such as '{server_seed}\n{client_seed}\n{nonce}\n'
+    #[arg(long, value_name = "TEMPLATE", allow_hyphen_values = true, help_heading = SHAPE)]
+    pub stdin: Option<String>,
+    /// An input that the verifier has fixed in its code, such as salt=0000…
+    #[arg(long, value_name = "NAME=VALUE", help_heading = SHAPE)]
+    pub set: Vec<String>,
+    /// Picks the answer out of a command's output: the first group of its last match
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true, help_heading = SHAPE)]
+    pub pattern: Option<String>,
+    /// Picks the answer out of an object or JSON output, such as outcome.roll, rolls.0 or cards.*.index
+    #[arg(long, value_name = "PATH", help_heading = SHAPE)]
+    pub field: Option<String>,
+    /// What 1 of the op's result is in the verifier's: 0.01 if it gives 71.11 or "71.11x" for 7111
+    #[arg(long, value_name = "POWER-OF-TEN", help_heading = SHAPE)]
+    pub unit: Option<f64>,
+    /// The number that the verifier's items start from, such as 0 for keno
+    #[arg(long, value_name = "N", allow_negative_numbers = true, help_heading = SHAPE)]
+    pub base: Option<i32>,
+    /// Compares lists in any order, for a verifier that sorts them otherwise than the op
+    #[arg(long, help_heading = SHAPE)]
+    pub sorted: bool,
+}
+
+impl CheckOptions {
+    /// The check that these options give, with paths from `dir`, unless they name no verifier.
+    pub fn resolve(&self, library: &Library, dir: &Path) -> Result<Option<Check>> {
+        let named = [(Language::Js, &self.js), (Language::Python, &self.py), (Language::Jvm, &self.jvm)];
+        let function = |(language, text): (Language, &Option<String>)| {
+            let (place, name) = split_name(text.as_deref()?);
+            Some(Verifier::Function(Function {
+                language,
+                place: place.into(),
+                name: name.into(),
+                python: self.python.clone(),
+            }))
+        };
+        let mut verifiers: Vec<Verifier> = named.into_iter().filter_map(function).collect();
+        if !self.command.is_empty() {
+            let kind =
+                if self.has_placeholders(library)? { Verifier::CommandLine } else { Verifier::Protocol };
+            verifiers.push(kind(self.command.clone()));
+        }
+        let Some(verifier) = verifiers.pop() else { return Ok(None) };
+        ensure!(verifiers.is_empty(), "give one verifier: js, py, jvm or a command");
+        ensure!(self.python.is_none() || self.py.is_some(), "`python` goes with `py`");
+        if let Verifier::Function(_) = verifier {
+            ensure!(self.shape.stdin.is_none(), "`stdin` goes with a command");
+            ensure!(self.shape.pattern.is_none(), "`pattern` goes with a command");
+        } else {
+            ensure!(self.shape.args.is_none(), "`args` goes with a function; a command has placeholders");
+        }
+        Ok(Some(Check { ops: self.op.clone(), verifier, shape: self.shape.clone(), dir: dir.to_owned() }))
+    }
+
+    /// Whether the command has a place for an input of its ops.
+    fn has_placeholders(&self, library: &Library) -> Result<bool> {
+        let patterns = Pattern::all(&self.op)?;
+        let chosen = library.ops().iter().filter(|op| Pattern::chooses(&patterns, &op.name));
+        let is_placed = |name: &str| self.command.iter().any(|word| placeholder_name(word) == Some(name));
+        Ok(self.shape.stdin.is_some()
+            || chosen.flat_map(|op| op.rule.params.iter()).any(|param| is_placed(&param.name)))
+    }
+
+    /// Names a function, in the option of its language.
+    pub fn name_function(&mut self, language: Language, text: String) {
+        *match language {
+            Language::Js => &mut self.js,
+            Language::Python => &mut self.py,
+            Language::Jvm => &mut self.jvm,
+        } = Some(text);
+    }
+
+    /// A copy that may be shown.
+    pub fn without_secrets(&self) -> Self {
+        let masked = |template: &Option<String>| template.as_deref().map(crate::secrets::masked_template);
+        let shape =
+            Shape { args: masked(&self.shape.args), stdin: masked(&self.shape.stdin), ..self.shape.clone() };
+        Self { command: crate::secrets::masked_command(&self.command), shape, ..self.clone() }
     }
 }
 
-/// Options as the words of a command line that is shown, and so has its secrets masked.
-pub fn option_words(options: &[(&str, Value)]) -> Vec<String> {
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let mut words = Vec::new();
-    for (key, value) in options {
-        let flag = format!("--{key}");
-        match value {
-            Value::Array(command) if *key == "command" => {
-                words.push("--".to_owned());
-                words.extend(masked_command(&Vec::from_iter(command.iter().map(text))));
-            }
-            Value::Array(items) => words.extend(items.iter().flat_map(|item| [flag.clone(), text(item)])),
-            Value::Boolean(_) => words.push(flag),
-            Value::String(template) if ["args", "stdin"].contains(key) => {
-                words.extend([flag, masked_template(template)])
-            }
-            _ => words.extend([flag, text(value)]),
+impl From<&Check> for CheckOptions {
+    fn from(check: &Check) -> Self {
+        let (op, shape, command) = (check.ops.clone(), check.shape.clone(), check.command().to_vec());
+        let mut options = Self { op, shape, command, ..Self::default() };
+        if let Some(function) = check.function() {
+            options.name_function(function.language, function.to_string());
+            options.python.clone_from(&function.python);
         }
+        options
     }
-    words
+}
+
+/// Splits `PLACE#NAME`. A `#` in the name of a folder starts no name.
+pub fn split_name(text: &str) -> (&str, &str) {
+    text.rsplit_once('#').filter(|(_, name)| !name.contains(['/', '\\'])).unwrap_or((text, ""))
 }

@@ -1,8 +1,8 @@
 //! A refusal that is given as a value, by code that does not throw.
 
-use super::place::members;
-use super::{Found, Place};
-use crate::reference::Answer;
+use super::locator::members;
+use super::{Found, ResultLocator};
+use crate::value::Value;
 
 /// How languages write that there is no value.
 const NOTHING: [&str; 5] = ["null", "undefined", "None", "nil", ""];
@@ -10,11 +10,11 @@ const NOTHING: [&str; 5] = ["null", "undefined", "None", "nil", ""];
 const BLANKS: [&str; 6] = ["0", "-1", "\"\"", "[]", "false", "\"NaN\""];
 
 /// Whether a result holds no answer, and says so. `example` is an answer of the op's type.
-pub(super) fn is_in(result: &str, place: &Place, example: &Answer) -> bool {
+pub(super) fn is_in(result: &str, locator: &ResultLocator, example: &Value) -> bool {
     let is_nothing =
-        |text: &str| NOTHING.contains(&text) || text == "false" && !matches!(example, Answer::Bool(_));
-    let whole = place.whole(result);
-    match place.find(result) {
+        |text: &str| NOTHING.contains(&text) || text == "false" && !matches!(example, Value::Bool(_));
+    let whole = locator.whole(result);
+    match locator.find(result) {
         Ok(found) if is_nothing(found.text()) => !whole.is_empty(),
         Ok(Found::Json(json)) if BLANKS.contains(&&*json) => reports_failure(&whole),
         Ok(found) => reports_failure(found.text()),

@@ -6,12 +6,13 @@ use regex::Regex;
 
 use super::Unsendable;
 use super::command::{PLACEHOLDER, Placeholder};
-use crate::reference::{Input, Rule};
+use crate::rule::Rule;
+use crate::value::Value;
 
 static ANYWHERE: LazyLock<Regex> = LazyLock::new(|| Regex::new(PLACEHOLDER).expect("a valid pattern"));
 
 #[derive(Clone, Debug)]
-pub(super) struct Template {
+pub(super) struct StdinTemplate {
     slots: Vec<Slot>,
     end: String,
 }
@@ -26,7 +27,7 @@ struct Slot {
     neighbours: [char; 2],
 }
 
-impl Template {
+impl StdinTemplate {
     pub fn parse(text: &str, rule: &Rule) -> Self {
         let mut text = text.replace("\\n", "\n").replace("\\t", "\t");
         // A prompt waits for the end of its line.
@@ -49,7 +50,7 @@ impl Template {
         self.slots.iter().map(|slot| slot.placeholder)
     }
 
-    pub fn fill(&self, inputs: &[Input]) -> Result<Vec<u8>, Unsendable> {
+    pub fn fill(&self, inputs: &[Value]) -> Result<Vec<u8>, Unsendable> {
         let mut filled = String::new();
         for slot in &self.slots {
             let raw = inputs[slot.placeholder.at].text().filter(|_| !slot.placeholder.is_json);

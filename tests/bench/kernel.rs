@@ -3,6 +3,14 @@
 //! Run it on an idle machine. hashcat needs an OpenCL runtime for the CPU, such as Intel's, which it finds
 //! through `OCL_ICD_VENDORS`.
 
+#[allow(
+    dead_code,
+    unused_imports,
+    reason = "the kernel is private, so its source is built in, with parts that go unused"
+)]
+#[path = "../../src/mining/kernel/mod.rs"]
+mod kernel;
+
 use std::hint::black_box;
 use std::io::ErrorKind;
 use std::ops::Range;
@@ -10,8 +18,8 @@ use std::process::Command;
 use std::thread;
 use std::time::Instant;
 
-use fairvec::mine::kernel::{Job, Level, SLOT_LEN, Sha, Sieve, Slot, best_offset, search};
 use hmac::{Hmac, KeyInit, Mac};
+use kernel::{Job, Level, SLOT_LEN, Sha, Sieve, Slot, best_offset, search};
 use sha2::{Sha256, Sha512};
 
 /// The candidates of one thread in one run.

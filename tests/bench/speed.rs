@@ -1,6 +1,6 @@
 //! Times each command through each interface, beside the alternatives, and prints a Markdown table.
 //!
-//! Run it with `source tests/setup && cargo bench --bench speed`; a word after `--` picks rows by name.
+//! Run it with `source tools/setup && cargo bench --bench speed`; a word after `--` picks rows by name.
 #![expect(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 
 use std::io::{BufRead, Write};
@@ -8,8 +8,6 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
-use fairvec::scheme::Library;
-use fairvec::vectors::grouped;
 use serde_json::{Value, json};
 
 /// Each row: what is timed, how many vectors that is (0 if it is no rate), its exit code and its command.
@@ -105,7 +103,9 @@ fn now() -> f64 {
 }
 
 fn verifier(answer: impl Fn(&Value)) {
-    let ops: Vec<_> = Library::built_in().ops().iter().map(|op| &op.name).collect();
+    let listed = Command::new(env!("CARGO_BIN_EXE_fairvec")).args(["list", "ops"]).output().unwrap().stdout;
+    let ops: Vec<_> =
+        str::from_utf8(&listed).unwrap().lines().filter_map(|line| line.split(' ').next()).collect();
     println!("{}", json!({ "fairvec": 1, "ops": ops }));
     for line in std::io::stdin().lock().lines() {
         answer(&serde_json::from_str::<Value>(&line.unwrap()).unwrap()["id"]);
@@ -113,7 +113,7 @@ fn verifier(answer: impl Fn(&Value)) {
 }
 
 fn classpath(sources: &str) -> String {
-    let build = format!("cd {} && tests/kotlin-build target/tmp {sources}", env!("CARGO_MANIFEST_DIR"));
+    let build = format!("cd {} && tools/kotlin-build target/tmp {sources}", env!("CARGO_MANIFEST_DIR"));
     String::from_utf8(Command::new("bash").args(["-c", &build]).output().unwrap().stdout)
         .unwrap()
         .trim()
@@ -176,7 +176,7 @@ fn table(filter: &str) {
             .map_or(String::new(), |peak| peak.to_string());
         let rate = format!("{:.1e}", f64::from(vectors) / seconds).parse::<f64>().unwrap();
         let [count, rate] = [f64::from(vectors), rate]
-            .map(|figure| if vectors > 0 { grouped(figure) } else { String::new() });
+            .map(|figure| if vectors > 0 { figure.to_string() } else { String::new() });
         println!("| {what} | {count} | {seconds:.2} | {rate} | {memory} |");
         std::io::stdout().flush().unwrap();
     }

@@ -209,6 +209,6 @@ fn a_cache_whose_keys_run_together_is_caught() {
             "import {{ roll }} from {module:?};\nconst seen = {{}};\nexport const cached = (s, c, n) => (seen[{key}] ??= roll(s, c, n));"
         );
         let ran = Project::new().write("v.mjs", source).run(&["--op", ROLL, "--js", "v.mjs#cached"]);
-        ran.exits(1).says("look for a cache");
+        ran.exits(1).says("depends-on-earlier-calls");
     }
 }

@@ -162,7 +162,7 @@ fn a_hash_that_cannot_be_forged_gives_skips_and_says_so() {
     let project = Project::new();
     project.write("own.py", code).write("rule.py", std::fs::read(fixture("python/rule.py")).unwrap());
     let ran = project.run(&["--op", ROLL, "--py", "own.py#roll"]);
-    ran.exits(0).says("forged digests do not take").says("went untested on");
+    ran.exits(0).says("forged digests do not take").says("went unasked on");
     assert!(ran.count("skipped") > 0);
 }
 

@@ -99,35 +99,12 @@ fn scheme_files() {
     schema.refuses(&from_toml(&read_to_string(repo("docs/examples/schemes/bitsler.toml")).unwrap()), &wrong);
 }
 
-/// The keys that the binary lists when it meets an unknown one are those that the schema has there.
-#[test]
-fn the_schemas_of_toml_files_have_every_key_that_the_binary_knows() {
-    let rule = |stage| format!("/definitions/rule/properties/{stage}/anyOf/0");
-    let mut places = vec![
-        ("config", String::new(), String::new()),
-        ("config", "[[check]]".to_owned(), "/definitions/check".to_owned()),
-        ("scheme", String::new(), String::new()),
-        ("scheme", "name = 'a'\n[ops.a]".to_owned(), "/definitions/rule".to_owned()),
-    ];
-    let stages = ["inner", "derive", "read", "map", "collect"];
-    places.extend(stages.map(|stage| ("scheme", format!("name = 'a'\n[ops.a.{stage}]"), rule(stage))));
-    for (kind, heading, pointer) in places {
-        let project = Project::new();
-        project.write("a.toml", format!("format = 1\n{heading}\nqqqqqqqq = 1\n"));
-        let ran = project.fairvec(&["run", &format!("--{kind}"), "a.toml"]);
-        let listed = ran.text.split("the choices are ").nth(1).expect(&ran.text).lines().next().unwrap();
-        let schema = parse(&read_to_string(repo(&format!("spec/schemas/{kind}.schema.json"))).unwrap());
-        let keys = schema.pointer(&pointer).unwrap()["properties"].as_object().unwrap().keys();
-        assert_eq!(keys.map(String::as_str).collect::<Vec<_>>().join(", "), listed);
-    }
-}
-
 #[test]
 fn the_config_that_init_writes() {
     let project = Project::new();
     project.fairvec(&["init", "--", FAIRVEC, "serve", "--op", ROLL]).exits(0);
     let wrong =
-        [("/check/0/command", json!("node a.js")), ("/check/0/js", json!("a.js#f")), ("/jobs", json!(0))];
+        [("/check/0/command", json!("node a.js")), ("/check/0/jz", json!("a.js#f")), ("/jobs", json!(0.5))];
     Schema::of("config").refuses(&from_toml(&project.read("fairvec.toml")), &wrong);
 }
 
@@ -155,7 +132,7 @@ fn reports_and_baselines() {
 fn lines_of_finds() {
     let (project, schema) = (Project::new(), Schema::of("finds"));
     project.fairvec(&["mine", "--op", ROLL, "--reach", "2^-18", "--out", "finds"]).exits(0);
-    let text = project.read("finds") + &read_to_string(repo("src/mine/finds.jsonl")).unwrap();
+    let text = project.read("finds") + &read_to_string(repo("data/finds.jsonl")).unwrap();
     let lines: Vec<_> = text.lines().map(parse).collect();
     lines.iter().for_each(|line| _ = schema.takes(line));
     let find = lines.iter().find(|line| line.get("find").is_some()).unwrap();

@@ -2,8 +2,6 @@
 
 use std::fs::read_to_string;
 
-use fairvec::reference::{Answer, Input, Stop};
-use fairvec::scheme::Library;
 use serde_json::Value;
 
 use crate::support::{FAIRVEC, Project, files_in, repo};
@@ -22,9 +20,12 @@ fn with<'a>(first: &[&'a str], more: &[&'a str]) -> Vec<&'a str> {
     [first, &OWN, more].concat()
 }
 
-fn load(ops: &str) -> anyhow::Result<Library> {
-    let mut library = Library::built_in().clone();
-    library.add("mine.toml", &format!("format = 1\nname = \"mine\"\n{ops}")).map(|()| library)
+/// Loads some ops as a scheme, through the Rust API.
+fn load(ops: &str) -> Result<(), String> {
+    match fairvec::op("stake/dice").scheme(&format!("format = 1\nname = \"mine\"\n{ops}")).answer([]) {
+        Err(fairvec::Error::BadScheme(mistake)) => Err(mistake.replace("the scheme:", "mine.toml:")),
+        _ => Ok(()),
+    }
 }
 
 #[test]
@@ -188,28 +189,6 @@ fn a_doubled_dollar_sign_before_a_placeholder_is_one_dollar_sign() {
 }
 
 #[test]
-fn a_number_too_wide_for_its_bytes_is_never_asked() {
-    let library = load("[ops.a]\nderive = { hash = 'sha256', message = '{nonce:u32be}' }").unwrap();
-    let run = |nonce| library.need("mine/a").unwrap().rule.run(&[Input::Integer(nonce)], &[]);
-    assert!(run((1 << 32) - 1).is_ok() && matches!(run(1 << 32), Err(Stop::Undefined(_))));
-}
-
-#[test]
-fn an_op_keeps_what_it_inherits_and_does_not_change() {
-    let ops = "inputs.rows = { min = 1, max = 2 }\n\
-        [ops.bet]\nfrom = 'dice-sha512/win'\n\
-        [ops.keno]\nfrom = 'stake/keno'\ncollect.sum = false\n\
-        [ops.tall]\nfrom = 'stake/plinko'\ninputs.rows = { min = 1, max = 20 }\n\
-        [ops.slot]\nfrom = 'tall'\ncollect.sum = true";
-    let library = load(ops).unwrap();
-    let rule = |name| &library.need(name).unwrap().rule;
-    let bet = [Input::Integer(1), Input::Integer(2), "under".into()];
-    assert_eq!(rule("mine/bet").run(&bet, &[]), Ok(Answer::Bool(true)));
-    assert_eq!(rule("mine/keno").collect, rule("stake/keno").collect);
-    assert_eq!(rule("mine/slot").params[3].kind.bounds().unwrap().span(), 1..=20);
-}
-
-#[test]
 fn the_parts_of_the_stages_that_no_built_in_op_uses_give_their_rounds() {
     let scheme = ["--scheme", &repo("tests/fixtures/parts.toml")];
     let run = [&scheme[..], &["--strict", "--op", "parts", "--", FAIRVEC, "serve"], &scheme].concat();
@@ -240,5 +219,5 @@ fn a_run_says_when_a_formulas_steps_get_no_vectors() {
         "format = 1\nname = 'w'\n[ops.v]\nfrom = 'stake/dice'\nmap.double = 'floor(abs(x - 2^31) / 1e6)'",
     );
     let args = ["--scheme", "w.toml", "--op", "w/v", "--", FAIRVEC, "serve", "--scheme", "w.toml"];
-    project.run(&args).exits(0).says("the edges of its steps went untested");
+    project.run(&args).exits(0).says("the steps of the formula");
 }

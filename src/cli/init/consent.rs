@@ -5,7 +5,7 @@ use std::io::{IsTerminal, stdin};
 use fairvec_harness::{Confinement, StartError};
 
 use super::{say, say_line};
-use crate::output::visible;
+use crate::text::visible;
 
 /// The items that may be run. `verb` is what init does to each, and `instead` how the user can name one.
 pub(super) fn confirmed<T>(

@@ -5,19 +5,18 @@ mod survey;
 
 use std::fs::File;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use fairvec_harness::{Invocation, Reply, StartError, interrupted, run_each};
 
-use super::{Exit, Schemes, say};
-use crate::check::Settings;
-use crate::config::{CONFIG_NAME, Config, seconds};
-use crate::output::{counted, visible, visible_lines};
-use crate::scheme::Op;
-use crate::trial::folder;
-use crate::verifier::{Check, Language, Link, split_name};
+use super::{Exit, say};
+use crate::config::{CONFIG_NAME, Config, Schemes, seconds};
+use crate::discover::folder;
+use crate::scheme::{Library, Op, Pins};
+use crate::text::{counted, visible, visible_lines};
+use crate::verifier::{Check, CheckOptions, Connection, Language, Patience, Verifier, split_name};
 
 const NO_MATCH: &str = "nothing matches an op in any shape that init tries. If the rule is your own, write a \
     scheme file and give it with --scheme. Else `fairvec run --op OP` shows what goes wrong";
@@ -42,7 +41,7 @@ pub struct Args {
     #[arg(value_name = "PATH")]
     path: Option<String>,
     #[command(flatten)]
-    check: Check,
+    check: CheckOptions,
     #[command(flatten)]
     schemes: Schemes,
     /// The longest wait for one call [default: 3, and 60 for the start]
@@ -62,26 +61,36 @@ enum Places {
 type Entry = (Check, Option<String>);
 
 impl Args {
-    fn places(&self) -> Result<Places> {
-        self.check.pins()?;
-        let Some(given) = &self.path else {
-            self.check.validate_verifier()?;
-            return Ok(Places::One(Box::new(self.check.clone())));
+    fn places(&self, library: &Library) -> Result<Places> {
+        let one = |options: &CheckOptions| {
+            options
+                .resolve(library, Path::new(""))?
+                .context("give one verifier: a path, --js, --py, --jvm or a command")
         };
-        ensure!(!self.check.is_given(), "give one verifier: a path, --js, --py, --jvm or a command");
+        let Some(given) = &self.path else { return Ok(Places::One(Box::new(one(&self.check)?))) };
+        let function = |language, place, python| {
+            let mut options = CheckOptions { python, ..self.check.clone() };
+            ensure!(
+                one(&CheckOptions { python: None, ..options.clone() }).is_err(),
+                "give one verifier: a path, --js, --py, --jvm or a command"
+            );
+            options.name_function(language, place);
+            one(&options)
+        };
         let (path, name) = split_name(given);
         let path = Path::new(path);
         let sources = if path.is_dir() { folder::sources(path) } else { Ok(None) };
         if let Some(files) = sources.with_context(|| format!("cannot read the folder {given:?}"))? {
             ensure!(name.is_empty(), "#{name} goes with a file or a classpath, not with a folder of sources");
-            let check = |file: &Path| {
-                let text = file.strip_prefix(".").unwrap_or(file).display().to_string();
-                let check = self.check_of(folder::language_of(file)?, text);
-                Some(Check { python: check.python.clone().filter(|_| check.py.is_some()), ..check })
+            let check = |file: &PathBuf| {
+                let (language, place) = (folder::language_of(file)?, file.strip_prefix(".").unwrap_or(file));
+                Some(function(
+                    language,
+                    place.display().to_string(),
+                    self.check.python.clone().filter(|_| language == Language::Python),
+                ))
             };
-            let checks: Vec<Check> = files.iter().filter_map(|file| check(file)).collect();
-            checks.iter().try_for_each(Check::validate_verifier)?;
-            return Ok(Places::Folder(checks));
+            return files.iter().filter_map(check).collect::<Result<_>>().map(Places::Folder);
         }
         let language = match path.extension().and_then(|end| end.to_str()).unwrap_or_default() {
             end if end == "jar" || path.is_dir() => Language::Jvm,
@@ -90,39 +99,30 @@ impl Args {
                 format!("cannot tell the language of {given:?}; use --js, --py, --jvm or -- COMMAND")
             })?,
         };
-        let check = self.check_of(language, given.clone());
-        check.validate_verifier()?;
-        Ok(Places::One(Box::new(check)))
-    }
-
-    fn check_of(&self, language: Language, place: String) -> Check {
-        let mut check = self.check.clone();
-        *match language {
-            Language::Js => &mut check.js,
-            Language::Python => &mut check.py,
-            Language::Jvm => &mut check.jvm,
-        } = Some(place);
-        check
+        Ok(Places::One(Box::new(function(language, given.clone(), self.check.python.clone())?)))
     }
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
     let is_free = Path::new(CONFIG_NAME).symlink_metadata().is_err();
     ensure!(is_free, "{CONFIG_NAME} exists, and init never overwrites one; move it away first");
-    let mut settings = Settings::new(args.schemes.library()?);
-    settings.timeout = args.timeout.map(Duration::from_secs_f64);
-    let places = args.places()?;
-    let ops = settings.library.select(&args.check.ops)?;
+    let library = args.schemes.library()?;
+    let patience = Patience { timeout: args.timeout.map(Duration::from_secs_f64), jobs: None };
+    let (places, ops) = (args.places(&library)?, library.select(&args.check.op)?);
+    Pins::parse(&args.check.shape.set)?.require_used(ops.iter().copied())?;
 
     fairvec_harness::catch_interrupts();
-    let found = find(&places, &ops, &settings);
+    let found = find(&places, &ops, patience);
     if interrupted() {
         return Ok(Exit::Interrupted);
     }
     let entries = match found {
         Ok(entries) => entries,
         Err(StartError(why)) => {
-            let label = args.path.clone().unwrap_or_else(|| args.check.label());
+            let label = match &places {
+                Places::One(check) if args.path.is_none() => check.label(),
+                _ => args.path.clone().unwrap_or_default(),
+            };
             say(&format!("{}: {}\n", visible(&label), visible_lines(&why)));
             if ["EACCES", "Permission denied"].iter().any(|refusal| why.contains(refusal)) {
                 say(CONFINED);
@@ -130,7 +130,7 @@ pub fn run(args: &Args) -> Result<Exit> {
             return Ok(Exit::Untested);
         }
     };
-    let text = Config::text(&args.schemes.files, &entries);
+    let text = Config::text(&args.schemes, &entries);
     let written = File::create_new(CONFIG_NAME).and_then(|mut file| file.write_all(text.as_bytes()));
     written.with_context(|| format!("cannot write {CONFIG_NAME}"))?;
     let unassigned = entries.iter().filter(|(check, _)| check.ops.is_empty()).count();
@@ -149,21 +149,25 @@ fn say_line(line: &str) {
 }
 
 /// The entries of the config, of which there is at least one.
-fn find(places: &Places, ops: &[&Op], settings: &Settings) -> Result<Vec<Entry>, StartError> {
+fn find(places: &Places, ops: &[&Op], patience: Patience) -> Result<Vec<Entry>, StartError> {
     let entries = match places {
-        Places::One(check) if check.speaks_protocol(&settings.library) && may_greet(check, settings)? => {
-            greeted(check, ops, settings)?
+        Places::One(check) if check.speaks_protocol() && may_greet(check, patience)? => {
+            greeted(check, ops, patience)?
         }
-        _ => survey::entries(places, ops, settings)?,
+        Places::One(check) if check.speaks_protocol() => {
+            let verifier = Verifier::CommandLine(check.command().to_vec());
+            survey::entries(&Places::One(Box::new(Check { verifier, ..*check.clone() })), ops, patience)?
+        }
+        _ => survey::entries(places, ops, patience)?,
     };
     if entries.is_empty() { Err(StartError(NO_MATCH.to_owned())) } else { Ok(entries) }
 }
 
 /// Runs a command with no input, so that one which prompts ends at once, and looks for a greeting.
-fn may_greet(check: &Check, settings: &Settings) -> Result<bool, StartError> {
+fn may_greet(check: &Check, patience: Patience) -> Result<bool, StartError> {
     let (launch, mut greets) = (check.launch(&[])?, false);
     let once = [((), Invocation { args: launch.args.clone(), stdin: None })];
-    run_each(&launch, settings.limits(check), once.into_iter(), |(), reply| {
+    run_each(&launch, patience.limits(check), once.into_iter(), |(), reply| {
         greets = match reply {
             Reply::Result(output) => output.contains("\"fairvec\""),
             other => matches!(other, Reply::Hang(_)),
@@ -173,9 +177,10 @@ fn may_greet(check: &Check, settings: &Settings) -> Result<bool, StartError> {
 }
 
 /// The check for a command that speaks the protocol.
-fn greeted(check: &Check, ops: &[&Op], settings: &Settings) -> Result<Vec<Entry>, StartError> {
-    let link = Link::open(check, &[], false, settings.limits(check))?;
-    let is_offered = |name: &String| link.greeting().is_some_and(|greeting| greeting.ops.contains(name));
+fn greeted(check: &Check, ops: &[&Op], patience: Patience) -> Result<Vec<Entry>, StartError> {
+    let connection = Connection::open(check, &[], patience.limits(check))?;
+    let is_offered =
+        |name: &String| connection.greeting().is_some_and(|greeting| greeting.ops.contains(name));
     let ops: Vec<String> = ops.iter().map(|op| op.name.clone()).filter(is_offered).collect();
     say_line(&format!("{} speaks the line protocol, and offers: {}", check.label(), ops.join(", ")));
     Ok(if ops.is_empty() { Vec::new() } else { vec![(Check { ops, ..check.clone() }, None)] })

@@ -6,14 +6,13 @@ use fairvec_harness::{StartError, interrupted};
 
 use super::consent::confirmed;
 use super::{Entry, Places, say, say_line};
-use crate::check::Settings;
-use crate::output::{shortened, visible_lines};
-use crate::scheme::{Library, Op};
-use crate::trial::{Dossier, Fate, Match, Trial, decide, folder};
-use crate::verifier::Check;
+use crate::discover::{Dossier, Fate, Match, Trial, decide, folder};
+use crate::scheme::Op;
+use crate::text::{shortened, visible_lines};
+use crate::verifier::{Check, Patience};
 
-pub(super) fn entries(places: &Places, ops: &[&Op], settings: &Settings) -> Result<Vec<Entry>, StartError> {
-    let mut survey = Survey { ops, settings, dossiers: Vec::new(), loaded: Vec::new(), entries: Vec::new() };
+pub(super) fn entries(places: &Places, ops: &[&Op], patience: Patience) -> Result<Vec<Entry>, StartError> {
+    let mut survey = Survey { ops, patience, dossiers: Vec::new(), loaded: Vec::new(), entries: Vec::new() };
     match places {
         Places::One(check) => survey.examine(check, &[])?,
         Places::Folder(checks) => survey.examine_folder(checks)?,
@@ -25,7 +24,7 @@ pub(super) fn entries(places: &Places, ops: &[&Op], settings: &Settings) -> Resu
 
 struct Survey<'a> {
     ops: &'a [&'a Op],
-    settings: &'a Settings,
+    patience: Patience,
     dossiers: Vec<Dossier>,
     /// The places whose functions were tried.
     loaded: Vec<Check>,
@@ -33,11 +32,7 @@ struct Survey<'a> {
 }
 
 fn place(check: &Check) -> &Path {
-    Path::new(check.function().map_or("", |function| function.place))
-}
-
-fn name(check: &Check) -> &str {
-    check.function().map_or("", |function| function.name)
+    Path::new(check.function().map_or("", |function| &function.place))
 }
 
 impl Survey<'_> {
@@ -61,7 +56,7 @@ impl Survey<'_> {
 
     /// Tries the functions of one place, but not those that it imports from another of `files`.
     fn examine(&mut self, check: &Check, files: &[PathBuf]) -> Result<(), StartError> {
-        let mut trial = Trial::start(check, self.ops, self.settings)?;
+        let mut trial = Trial::start(check, self.ops, self.patience)?;
         let own = place(check).canonicalize().unwrap_or_default();
         // A game that a factory or a base class of another file makes is still this file's own.
         let is_tried_elsewhere = |function: &String| {
@@ -71,7 +66,7 @@ impl Survey<'_> {
         };
         let mut functions: Vec<String> =
             trial.functions().iter().filter(|it| !is_tried_elsewhere(it)).cloned().collect();
-        if check.function().is_some() && name(check).is_empty() {
+        if check.function().is_some() && check.name().is_empty() {
             functions = confirmed(functions, String::clone, "Call", "name one after a #")?;
         }
         for function in &functions {
@@ -94,11 +89,11 @@ impl Survey<'_> {
             if dossier.may_use_hmac() {
                 unexplained.retain(|file| place(file) != place(check));
             }
-            let label = if is_folder { check.label() } else { name(check).to_owned() };
+            let label = if is_folder { check.label() } else { check.name().to_owned() };
             for fate in fates {
                 match fate {
                     Fate::Checked(equals) => {
-                        say_line(&describe(&equals, &self.settings.library));
+                        say_line(&describe(&equals, self.ops));
                         self.entries.push((equals[0].check.clone(), None));
                     }
                     Fate::Unassigned(why) => self.keep(check, why),
@@ -110,7 +105,7 @@ impl Survey<'_> {
         }
         // Beside other checks, a game that init cannot reach, as in a page's handler, would go unnoticed.
         let are_all_assigned = !self.entries.is_empty() && self.entries.iter().all(|(_, why)| why.is_none());
-        for file in unexplained.iter().filter(|file| are_all_assigned && name(file).is_empty()) {
+        for file in unexplained.iter().filter(|file| are_all_assigned && file.name().is_empty()) {
             if folder::makes_hmac(place(file)) {
                 self.keep(file, "makes an HMAC outside the functions that init could call".to_owned());
             }
@@ -129,19 +124,20 @@ impl Survey<'_> {
         let line = format!("{} {why}", check.label());
         say_line(&line);
         if check.function().is_some() {
-            self.entries.push((Check { ops: Vec::new(), set: Vec::new(), ..check.clone() }, Some(line)));
+            self.entries
+                .push((Check { ops: Vec::new(), ..check.reshaped(|shape| shape.set.clear()) }, Some(line)));
         }
     }
 }
 
 /// A line on the first of some matches that fit equally.
-fn describe(equals: &[Match], library: &Library) -> String {
+fn describe(equals: &[Match], ops: &[&Op]) -> String {
     let Match { check, right, tried, .. } = &equals[0];
     let mut line = format!("{} is {}{}", check.label(), equals[0].op(), equals[0].shape());
     if right < tried {
         line += &format!(" (but wrong on {} of {tried} rounds)", tried - right);
     }
-    if let Some(note) = library.get(equals[0].op()).and_then(|op| op.note.as_ref()) {
+    if let Some(note) = ops.iter().find(|op| op.name == equals[0].op()).and_then(|op| op.note.as_ref()) {
         line += &format!(" ({note})");
     }
     if equals.len() > 1 {

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::digest::Parting;
 use super::{SIDES, figure};
-use crate::vectors::grouped;
+use crate::text::grouped;
 
 const PRECISION: u32 = f64::MANTISSA_DIGITS;
 

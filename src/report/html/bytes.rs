@@ -3,8 +3,8 @@
 use maud::{Markup, html};
 
 use super::{SIDES, figure};
-use crate::explain::{Step, Trace};
-use crate::output::{counted, is_hidden};
+use crate::engine::{Event, HashCall, Trace};
+use crate::text::{counted, is_hidden};
 
 /// How many bytes are shown before the first that differs, and from it on.
 const BEFORE: usize = 8;
@@ -12,8 +12,8 @@ const AFTER: usize = 16;
 
 /// Each key and message that a round hashes. A plain hash has an empty key.
 fn hashed(trace: &Trace) -> impl Iterator<Item = (&'static str, &[u8])> {
-    let parts = trace.steps.iter().filter_map(|step| match step {
-        Step::Hash { key, message, .. } => {
+    let parts = trace.events.iter().filter_map(|step| match step {
+        Event::Hash(HashCall { key, message, .. }, _) => {
             Some([("key", key.as_deref().unwrap_or_default()), ("message", message.as_slice())])
         }
         _ => None,

@@ -3,16 +3,18 @@
 use maud::{Markup, html};
 
 use super::{SIDES, figure};
-use crate::explain::{Step, Trace, show_outcome};
-use crate::output::{counted, visible};
-use crate::reference::{Digest, Outcome, Spot};
-use crate::vectors::grouped;
+use crate::engine::WordPosition;
+use crate::engine::{Event, Trace, show_outcome};
+use crate::rule::Digest;
+use crate::text::grouped;
+use crate::text::{counted, visible};
+use crate::value::Outcome;
 
 /// One read of a round.
 pub(super) struct Read<'a> {
     /// The block in which it starts.
     block: usize,
-    pub spot: Spot,
+    pub position: WordPosition,
     /// The number that it is taken for, unless it is raw bytes.
     pub word: Option<i128>,
     /// What the formula makes of it.
@@ -36,31 +38,31 @@ pub(super) struct Parting<'a> {
 
 impl Read<'_> {
     fn is_kept(&self) -> bool {
-        self.word.zip(self.spot.limit).is_none_or(|(word, limit)| word < limit)
+        self.word.zip(self.position.limit).is_none_or(|(word, limit)| word < limit)
     }
 
     /// How it lies in the digests, and its fate.
     fn layout(&self) -> (usize, usize, usize, bool) {
-        (self.block, self.spot.at, self.spot.bits, self.is_kept())
+        (self.block, self.position.at, self.position.bits, self.is_kept())
     }
 }
 
 impl<'a> Reading<'a> {
     fn of(trace: &'a Trace) -> Self {
         let (mut blocks, mut reads) = (Vec::<Digest>::new(), Vec::<Read>::new());
-        for step in &trace.steps {
+        for step in &trace.events {
             let last = blocks.len().saturating_sub(1);
-            let read = |block, spot, word| Read { block, spot, word, gives: None, is_rounded: false };
+            let read = |block, position, word| Read { block, position, word, gives: None, is_rounded: false };
             match *step {
-                Step::Hash { .. } => {}
-                Step::Block(digest) => blocks.push(digest),
-                Step::Bytes(spot) => reads.push(read(last, spot, None)),
+                Event::Hash(..) => {}
+                Event::Block(digest) => blocks.push(digest),
+                Event::Bytes(position) => reads.push(read(last, position, None)),
                 // A word that runs on into the next block is known only after that block is made.
-                Step::Word(spot, word) => {
-                    let runs_on = last > 0 && spot.at + spot.bits > blocks[last].bits();
-                    reads.push(read(last - usize::from(runs_on), spot, Some(word)));
+                Event::Word(position, word) => {
+                    let runs_on = last > 0 && position.at + position.bits > blocks[last].bits();
+                    reads.push(read(last - usize::from(runs_on), position, Some(word)));
                 }
-                Step::Map { ref outcome, ref computed, .. } => {
+                Event::Formula { ref outcome, ref computed, .. } => {
                     if let Some(read) = reads.last_mut().filter(|read| read.gives.is_none()) {
                         (read.gives, read.is_rounded) = (Some(outcome), computed.is_some());
                     }
@@ -72,9 +74,9 @@ impl<'a> Reading<'a> {
 
     /// The bits that a read takes of a block, which may be the one after its own.
     fn bits_in(&self, read: &Read<'_>, block: usize) -> std::ops::Range<usize> {
-        let end = read.spot.at + read.spot.bits;
+        let end = read.position.at + read.position.bits;
         match block.checked_sub(read.block) {
-            Some(0) => read.spot.at..end,
+            Some(0) => read.position.at..end,
             Some(1) => 0..end.saturating_sub(self.blocks[read.block].bits()),
             _ => 0..0,
         }
@@ -133,7 +135,7 @@ impl<'a> Reading<'a> {
 }
 
 fn fate(read: &Read<'_>) -> String {
-    let Spot { draw, at, bits, limit } = read.spot;
+    let WordPosition { draw, at, bits, limit, .. } = read.position;
     let Some(word) = read.word else {
         return format!("Read {} takes {} from byte {}.", draw + 1, counted(bits / 8, "byte"), at / 8);
     };

@@ -6,8 +6,8 @@ use num_integer::Integer;
 use num_traits::ToPrimitive;
 
 use super::{SIDES, figure};
-use crate::explain::{Step, Trace, show_outcome};
-use crate::output::{shortened, visible};
+use crate::engine::{Event, Trace, show_outcome};
+use crate::text::{shortened, visible};
 
 /// The decimal places to which values are compared.
 const PLACES: usize = 24;
@@ -20,8 +20,8 @@ struct Worked<'a> {
 }
 
 fn worked(trace: &Trace) -> impl Iterator<Item = Worked<'_>> {
-    trace.steps.iter().filter_map(|step| match step {
-        Step::Map { formula, exact, computed, outcome } => {
+    trace.events.iter().filter_map(|step| match step {
+        Event::Formula { formula, exact, computed, outcome } => {
             Some(Worked { formula, value: computed.as_ref().unwrap_or(exact), gives: show_outcome(outcome) })
         }
         _ => None,

@@ -2,9 +2,11 @@
 
 use maud::{Markup, html};
 
-use crate::output::{shortened, visible};
-use crate::report::{Counts, OpResult, Report, Standing};
-use crate::vectors::family;
+use crate::diagnosis::Standing;
+use crate::observation::Counts;
+use crate::report::{OpResult, Report};
+use crate::text::{shortened, visible};
+use crate::vector::family;
 
 /// The class, the mark and the meaning of a cell. The marks tell them apart without colour.
 type State = (&'static str, &'static str, &'static str);

@@ -8,16 +8,16 @@ mod matrix;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::{Example, Finding, Report, Standing, Verdict};
-use crate::output::{counted, visible, visible_lines};
-use crate::vectors::grouped;
+use super::{Report, Verdict};
+use crate::diagnosis::{Example, Finding, Standing, Style};
+use crate::text::grouped;
+use crate::text::{counted, visible, visible_lines};
 
 /// Problems after this many are not drawn.
 const DRAWN: usize = 50;
 /// What the two rows of each drawing are called.
 const SIDES: [&str; 2] = ["Right", "Yours"];
 
-/// The page.
 pub fn render(report: &Report) -> String {
     let (tone, meaning) = match report.verdict {
         Verdict::Diverges => ("bad", "The verifier disagrees with the rule."),
@@ -106,26 +106,25 @@ fn card(nth: usize, problem: &[&Finding]) -> Markup {
             p.says { (visible_lines(&lead.sentence())) }
             @if let Some(example) = lead.example.as_ref().filter(|_| nth <= DRAWN) { (drawings(example)) }
             dl {
-                @for facts in facts.chunk_by(|a, b| a.0 == b.0) {
-                    dt { (facts[0].0) }
-                    @for (label, text) in facts { (fact(label, &visible_lines(text))) }
+                @for facts in facts.chunk_by(|a, b| a.label == b.label) {
+                    dt { (facts[0].label) }
+                    @for it in facts { (fact(it.style, &visible_lines(&it.text))) }
                 }
             }
         }
     }
 }
 
-fn fact(label: &str, text: &str) -> Markup {
+fn fact(style: Style, text: &str) -> Markup {
     html! {
-        @match label {
-            // A fix is our own text, with its code in backticks.
-            "Fix" => dd {
+        @match style {
+            Style::Backticks => dd {
                 @for (nth, part) in text.split('`').enumerate() {
                     @if nth % 2 == 1 { code { (part) } } @else { (part) }
                 }
             },
-            "Or" | "Pattern" | "Shows on" | "Edge" => dd { (text) },
-            _ => dd.code { (text) },
+            Style::Prose => dd { (text) },
+            Style::Code => dd.code { (text) },
         }
     }
 }

@@ -2,9 +2,11 @@
 
 use serde_json::json;
 
-use crate::explain::{Step, Trace};
-use crate::reference::{Answer, Hash, Input, Kind, MAX_SAFE_INTEGER, Rule};
-use crate::vectors::{Vector, write_ascii};
+use crate::engine::Trace;
+use crate::rule::{Hash, Kind, Rule};
+use crate::value::{MAX_SAFE_INTEGER, Value};
+use crate::vector::Vector;
+use crate::vector::json::write_ascii;
 use crate::verifier::Unsendable;
 
 const NO_NUMBER: Unsendable = "the input cannot be given as a number";
@@ -30,8 +32,8 @@ pub(super) const CONVERSIONS: [(&str, Conversion); 6] = [
 ];
 
 /// A value on its way to the host.
-pub(super) enum Value {
-    Plain(Input),
+pub(super) enum Passed {
+    Plain(Value),
     /// Hex that stands for bytes.
     Hex(String),
     /// Hex that the op's own parser must take or refuse (clause 1.6).
@@ -42,21 +44,19 @@ pub(super) enum Value {
     Double(f64),
 }
 
-impl Value {
+impl Passed {
     pub fn input(rule: &Rule, vector: &Vector, at: usize) -> Self {
         match (&rule.params[at].kind, vector.input[at].clone()) {
-            (Kind::Amount, Input::Text(digits)) => Self::Big(digits),
-            (Kind::PastedHex, Input::Text(text)) => Self::Pasted(text),
-            (_, Input::Text(hex)) if rule.takes_bytes(at) => Self::Hex(hex),
+            (Kind::Amount, Value::Text(digits)) => Self::Big(digits),
+            (Kind::PastedHex, Value::Text(text)) => Self::Pasted(text),
+            (_, Value::Text(hex)) if rule.takes_bytes(at) => Self::Hex(hex),
             (_, input) => Self::Plain(input),
         }
     }
 
     pub fn digest(rule: &Rule, vector: &Vector) -> Result<Self, Unsendable> {
-        let steps = Trace::of(rule, &vector.input, &vector.forged).steps;
-        let mut blocks = steps.iter().filter(|step| matches!(step, Step::Block(_)));
-        match (blocks.next(), blocks.next()) {
-            (Some(Step::Block(only)), None) => Ok(Self::Hex(only.to_string())),
+        match Trace::of(rule, &vector.input, &vector.forged).blocks().collect::<Vec<_>>()[..] {
+            [only] => Ok(Self::Hex(only.to_string())),
             _ => Err("the round cannot be given as one digest"),
         }
     }
@@ -65,11 +65,11 @@ impl Value {
         Ok(match conversion {
             Conversion::Bytes => Self::Bytes(self.bytes()?),
             Conversion::Sha256 => Self::Hex(Hash::Sha256.of(None, &self.bytes()?).to_string()),
-            Conversion::Text => Self::Plain(Input::Text(self.text())),
+            Conversion::Text => Self::Plain(Value::Text(self.text())),
             Conversion::Big => Self::Big(self.text().parse::<i128>().or(Err(NO_NUMBER))?.to_string()),
-            Conversion::Number => Self::Plain(Input::Integer(self.whole()?)),
+            Conversion::Number => Self::Plain(Value::from(self.whole()?)),
             Conversion::Hundredths => {
-                Self::Double(Answer::whole(self.whole()?).number().ok_or(NO_NUMBER)? / 100.0)
+                Self::Double(Value::from(self.whole()?).number().ok_or(NO_NUMBER)? / 100.0)
             }
         })
     }
@@ -86,7 +86,7 @@ impl Value {
 
     fn text(self) -> String {
         match self {
-            Self::Plain(input) => input.to_string(),
+            Self::Plain(input) => input.typed().into_owned(),
             Self::Hex(text) | Self::Pasted(text) | Self::Big(text) => text,
             Self::Bytes(bytes) => hex::encode(bytes),
             Self::Double(double) => double.to_string(),

@@ -5,10 +5,11 @@ mod parse;
 
 use anyhow::{Context, Result};
 
-use self::convert::{Conversion, Value};
+use self::convert::{Conversion, Passed};
 use super::{Unsendable, require_all_inputs};
-use crate::reference::{Field, Kind, Rule, Source};
-use crate::vectors::{Vector, write_ascii};
+use crate::rule::{Kind, Rule};
+use crate::vector::Vector;
+use crate::vector::json::write_ascii;
 
 /// The step that builds an instance for one call.
 const NEW: &str = "new";
@@ -55,12 +56,8 @@ impl Args {
                 NEW_SHARED.clone_into(name);
             }
         }
-        let is_in_digest = |at| {
-            rule.source == Some(Source::Given(at))
-                || rule.derives().any(|derive| derive.form_of(Field::Input(at)).is_some())
-        };
         require_all_inputs(rule, |at| {
-            args.passes(Origin::Input(at)) || args.takes_digest() && is_in_digest(at)
+            args.passes(Origin::Input(at)) || args.takes_digest() && rule.is_in_digest(at)
         })?;
         Ok(args)
     }
@@ -101,7 +98,7 @@ impl Arg {
         match self {
             Self::Literal(_) => true,
             Self::Round(Origin::Input(at), _) => {
-                rule.params[*at].pinned.is_some() || rule.params[*at].kind.bounds().is_some()
+                rule.params[*at].pinned.is_some() || rule.params[*at].kind.is_game_parameter()
             }
             Self::Round(Origin::Digest, _) => false,
             Self::List(args) => args.iter().all(|arg| arg.is_setting(rule)),
@@ -155,10 +152,10 @@ impl Writer<'_> {
             }
             Arg::Round(origin, conversions) => {
                 let value = match origin {
-                    Origin::Input(at) => Value::input(self.rule, self.vector, *at),
-                    Origin::Digest => Value::digest(self.rule, self.vector)?,
+                    Origin::Input(at) => Passed::input(self.rule, self.vector, *at),
+                    Origin::Digest => Passed::digest(self.rule, self.vector)?,
                 };
-                conversions.iter().try_fold(value, Value::convert)?.write(self.out);
+                conversions.iter().try_fold(value, Passed::convert)?.write(self.out);
             }
             Arg::List(args) => self.list(args)?,
             Arg::Object(fields) => self.each(*b"{}", fields, |writer, (key, arg)| {

@@ -11,12 +11,12 @@ use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail, ensure};
 use regex::{Matches, Regex};
-use serde_json::Value;
+use serde_json::Value as Json;
 
 use super::convert::CONVERSIONS;
 use super::{Arg, Args, Origin};
 use crate::document::suggest;
-use crate::reference::Rule;
+use crate::rule::Rule;
 
 /// The most bytes in a list of arguments. It also bounds how deep one can nest.
 const MAX_LEN: usize = 1000;
@@ -43,9 +43,9 @@ pub(super) fn parse(text: &str, rule: &Rule) -> Result<Args> {
 }
 
 /// JSON, or text in single quotes.
-fn literal(token: &str) -> Option<Value> {
+fn literal(token: &str) -> Option<Json> {
     let quoted = token.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
-    quoted.map(Value::from).or_else(|| serde_json::from_str(token).ok())
+    quoted.map(Json::from).or_else(|| serde_json::from_str(token).ok())
 }
 
 struct Parser<'a> {
@@ -100,7 +100,7 @@ impl<'a> Parser<'a> {
 
     fn field(&mut self, key: &'a str) -> Result<(String, Arg)> {
         let token = if self.take(":") { self.next() } else { key };
-        let key = if let Some(Value::String(quoted)) = literal(key) { quoted } else { key.to_owned() };
+        let key = if let Some(Json::String(quoted)) = literal(key) { quoted } else { key.to_owned() };
         Ok((key, self.arg(token)?))
     }
 
@@ -109,7 +109,7 @@ impl<'a> Parser<'a> {
         let args = self.list(")")?;
         if name == "digest" {
             ensure!(args.is_empty(), "digest() takes nothing");
-            ensure!(self.rule.source.is_some(), "the op has no digest");
+            ensure!(!self.rule.streams.is_empty(), "the op has no digest");
             return Ok(Arg::Round(Origin::Digest, Vec::new()));
         }
         let (_, conversion) = CONVERSIONS.iter().find(|(known, _)| *known == name).with_context(|| {

@@ -1,0 +1,231 @@
+//! One thing that is wrong with one op.
+
+use indexmap::IndexMap;
+use serde::{Serialize, Serializer};
+
+use crate::engine::Trace;
+use crate::observation::Got;
+use crate::rule::Forgery;
+use crate::text::{counted, shortened, visible_lines};
+use crate::value::Value;
+use crate::vector::Reach;
+
+/// Whether a finding fails the run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Standing {
+    Fails,
+    /// The cause is rarer than the gate cares about.
+    Tolerated,
+    /// The baseline lists it.
+    Accepted,
+}
+
+/// A fault that predicts all of a verifier's answers on an op.
+#[derive(Clone, Debug)]
+pub struct Cause {
+    pub name: String,
+    /// The widest reach among this fault and the others that fit as well.
+    pub widest: Reach,
+}
+
+/// The simplest vector that shows a finding.
+#[derive(Clone, Debug, Serialize)]
+pub struct Example {
+    pub id: String,
+    pub family: &'static str,
+    /// The edge that it aims at, unless it is ordinary.
+    pub note: Option<String>,
+    pub input: IndexMap<String, Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub forged: Vec<Forgery>,
+    /// The right answer, or `None` for a refusal.
+    pub expected: Option<Value>,
+    pub got: Got,
+    /// The command that asks the vector again.
+    pub repeat: String,
+    /// The command that shows its steps.
+    pub explain: String,
+    /// Whether only the whole run shows the failure again, and the vector's id does not.
+    #[serde(skip)]
+    pub needs_whole_run: bool,
+    /// The faults that together give the wrong answer.
+    #[serde(skip)]
+    pub faults: Vec<String>,
+    /// The inputs that are fixed, each as `NAME=VALUE`.
+    #[serde(skip)]
+    pub pins: Vec<String>,
+    /// The round by the rule.
+    #[serde(skip)]
+    pub right: Trace,
+    /// The round by the faulty rule, if the cause is known.
+    #[serde(skip)]
+    pub faulty: Option<Trace>,
+}
+
+/// One thing that is wrong with one op of one verifier.
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    pub op: String,
+    /// What its title calls it.
+    #[serde(skip)]
+    pub heading: String,
+    /// The fault, if one fits.
+    #[serde(serialize_with = "name_only")]
+    pub cause: Option<Cause>,
+    pub verifier: String,
+    pub standing: Standing,
+    /// What is wrong, in a sentence.
+    pub says: String,
+    /// The clause of the spec.
+    pub clause: Option<&'static str>,
+    /// What to do, if the cause is known.
+    pub fix: Option<&'static str>,
+    /// Other faults, or pairs of them, that fit the answers as well.
+    pub also_fits: Vec<String>,
+    /// With no cause: what the failing vectors share that the passing ones lack.
+    pub shared: Vec<String>,
+    /// Options under which the answers would be right.
+    pub hint: Option<String>,
+    /// How often honest play gets there, unless no vector is to blame.
+    pub reach: Option<Reach>,
+    /// How many vectors show it.
+    pub count: u64,
+    /// The simplest vector that shows it.
+    pub example: Option<Box<Example>>,
+    /// Unless a fault predicts them: the family, id and wrong answer of those that were kept, for a baseline.
+    #[serde(skip)]
+    pub failures: Vec<(&'static str, String, String)>,
+}
+
+/// One labelled thing to say of a problem. The text is not yet safe to print.
+pub struct Fact {
+    pub label: &'static str,
+    pub text: String,
+    pub style: Style,
+}
+
+#[derive(Clone, Copy)]
+pub enum Style {
+    Prose,
+    /// Our own prose, with code in backticks.
+    Backticks,
+    Code,
+}
+
+fn name_only<S: Serializer>(cause: &Option<Cause>, serializer: S) -> Result<S::Ok, S::Error> {
+    cause.as_ref().map(|cause| &cause.name).serialize(serializer)
+}
+
+impl Finding {
+    /// A finding with no cause and no vector yet.
+    pub fn new(op: &str, verifier: &str, heading: String, says: String) -> Self {
+        Self {
+            op: op.to_owned(),
+            heading,
+            cause: None,
+            verifier: verifier.to_owned(),
+            standing: Standing::Fails,
+            says,
+            clause: None,
+            fix: None,
+            also_fits: Vec::new(),
+            shared: Vec::new(),
+            hint: None,
+            reach: None,
+            count: 0,
+            example: None,
+            failures: Vec::new(),
+        }
+    }
+
+    /// A breach of the protocol that no one vector causes.
+    pub fn breach(op: &str, verifier: &str, what: String) -> Self {
+        Self {
+            clause: Some("7.6"),
+            ..Self::new(op, verifier, op.to_owned(), format!("The verifier breaks the protocol: {what}"))
+        }
+    }
+
+    /// The name of its cause, if it has one.
+    pub fn name(&self) -> Option<&str> {
+        self.cause.as_ref().map(|cause| cause.name.as_str())
+    }
+
+    /// A heading for the problem that it leads.
+    pub fn title(&self) -> String {
+        let what = &self.heading;
+        let reach = match self.reach {
+            // With no fault to measure, only the edges that happen to fail speak of a rare one's reach.
+            Some(reach) if self.cause.is_none() && reach.weight() < 1e-3 => format!(": {reach}, as a guess"),
+            reach => reach.map(|reach| format!(": {reach}")).unwrap_or_default(),
+        };
+        match self.standing {
+            Standing::Fails => format!("{what}{reach}"),
+            Standing::Tolerated => format!("{what}{reach} (tolerated)"),
+            Standing::Accepted => format!("{what}{reach} (accepted by the baseline)"),
+        }
+    }
+
+    /// What there is to say of a problem: some findings with one cause.
+    pub fn facts(problem: &[&Self]) -> Vec<Fact> {
+        let Some(lead) = problem.first() else { return Vec::new() };
+        let is_shared = problem.iter().all(|finding| finding.verifier == lead.verifier);
+        let place = |finding: &&Self| {
+            let verifier = if is_shared { String::new() } else { format!(" of {}", finding.verifier) };
+            format!("{}{verifier} ({})", finding.op, counted(finding.count, "vector"))
+        };
+        let mut facts = Vec::new();
+        let mut add = |label, style, text: &str| {
+            facts.extend((!text.is_empty()).then(|| Fact { label, text: text.to_owned(), style }))
+        };
+        add("Try", Style::Code, lead.hint.as_deref().unwrap_or_default());
+        add("Fix", Style::Backticks, lead.fix.unwrap_or_default());
+        if !lead.also_fits.is_empty() {
+            add("Or", Style::Prose, &format!("these fit the answers equally: {}", lead.also_fits.join(", ")));
+        }
+        lead.shared.iter().for_each(|shared| add("Pattern", Style::Prose, shared));
+        let Some(example) = &lead.example else { return facts };
+        add("Shows on", Style::Prose, &problem.iter().map(place).collect::<Vec<_>>().join(", "));
+        for (name, input) in &example.input {
+            add("Input", Style::Code, &format!("{name} = {}", shortened(&input.json(), 140)));
+        }
+        match &example.forged[..] {
+            [] => {}
+            [only] => add("Forged", Style::Code, &only.digest.to_string()),
+            [first, more @ ..] => {
+                add("Forged", Style::Code, &format!("{} and {} more", first.digest, more.len()))
+            }
+        }
+        add("Edge", Style::Prose, example.note.as_deref().unwrap_or_default());
+        add(
+            "Right",
+            Style::Code,
+            &shortened(&example.expected.as_ref().map_or("a refusal".to_owned(), Value::json), 300),
+        );
+        add(
+            "Yours",
+            Style::Code,
+            &shortened(&example.got.to_string(), if example.got.is_breakdown() { 3000 } else { 300 }),
+        );
+        add("Repeat", Style::Code, &example.repeat);
+        add("Steps", Style::Code, &example.explain);
+        facts
+    }
+
+    /// The facts of a problem as plain lines, which are safe to print.
+    pub fn lines(problem: &[&Self]) -> String {
+        let line = |fact: Fact| {
+            format!("{:9} {}", fact.label, visible_lines(&fact.text).replace('\n', "\n          "))
+        };
+        Self::facts(problem).into_iter().map(line).collect::<Vec<_>>().join("\n")
+    }
+
+    /// What is wrong, with its clause.
+    pub fn sentence(&self) -> String {
+        match self.clause {
+            Some(clause) => format!("{} (clause {clause}).", self.says.trim_end_matches('.')),
+            None => self.says.clone(),
+        }
+    }
+}

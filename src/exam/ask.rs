@@ -1,0 +1,158 @@
+//! The one loop that asks: the real seeds first, and then, where forging takes, the forged vectors.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use sha2::{Digest, Sha256};
+
+use super::{Exam, Rehashed};
+use crate::edges;
+use crate::implementation::Question;
+use crate::observation::{Gap, Got, Judgement, Response};
+use crate::sync::lock;
+use crate::value::Value;
+use crate::vector::Vector;
+use crate::vector::family::ORDINARY;
+use crate::vector::json::write_ascii;
+
+/// Is called with the op's name for each vector that is done.
+pub type Progress<'a> = &'a (dyn Fn(&str) + Sync);
+
+type Vectors<'a> = Box<dyn Iterator<Item = Vector> + Send + 'a>;
+
+/// What is known of whether forged digests take in a verifier (clause 7.5).
+#[derive(Default)]
+pub(super) struct Probes {
+    /// How many forged vectors wait for the outcome.
+    waiting: usize,
+    sent: usize,
+    /// How many probes were answered as their forged digests say.
+    taken: usize,
+    /// The wrong answers to each probe's inputs, asked with its forged digests and without.
+    missed: HashMap<Vec<Value>, Vec<Value>>,
+}
+
+impl Probes {
+    fn record(&mut self, probe: Vector, judgement: Judgement) {
+        match judgement {
+            Judgement::Diverged(Got::Answer(answer)) => {
+                self.missed.entry(probe.input).or_default().push(answer)
+            }
+            Judgement::Passed if !probe.forged.is_empty() => self.taken += 1,
+            _ => {}
+        }
+    }
+}
+
+impl Exam<'_> {
+    fn skip(&self, vector: Vector, gap: Gap, why: &str) {
+        lock(&self.tally).record(vector, Judgement::Unasked(gap, why.to_owned()));
+    }
+
+    /// The vectors with real seeds that are to be asked. All are counted and added to `digest` on the way.
+    fn real(&self, digest: &Mutex<Sha256>) -> impl Iterator<Item = Vector> + Send {
+        let (mut line, mut why_not) = (Vec::new(), self.supply.sieve());
+        self.supply.vectors().filter_map(move |vector| {
+            line.clear();
+            vector.write_request(&self.subject.op, &mut line);
+            write_ascii(&mut line, &vector.expected);
+            lock(digest).update(&line);
+            match why_not(&vector) {
+                Some((gap, why)) => self.skip(vector, gap, why),
+                None if vector.forged.is_empty() => return Some(vector),
+                None => lock(&self.probes).waiting += 1,
+            }
+            None
+        })
+    }
+
+    /// The probes, if there are forged vectors to ask.
+    fn probes(&self) -> Vec<Vector> {
+        let mut state = lock(&self.probes);
+        let probes = if state.waiting > 0 { edges::probes(&self.subject.op) } else { Vec::new() };
+        state.sent = probes.len();
+        // A verifier that is often wrong shows a forgery by giving another wrong answer than without it.
+        let is_faulty = lock(&self.tally).family(ORDINARY.name).diverged > 0;
+        let unforged = |probe: &Vector| Vector { forged: Vec::new(), expected: None, ..probe.clone() };
+        [probes.clone(), probes.iter().filter(|_| is_faulty).map(unforged).collect()].concat()
+    }
+
+    /// Why the forged vectors cannot be asked, if they cannot.
+    fn why_unforgeable(&self) -> Option<&'static str> {
+        let (probes, tally) = (lock(&self.probes), lock(&self.tally));
+        let taken = probes.taken
+            + probes.missed.values().filter(|both| matches!(&both[..], [a, b] if a != b)).count();
+        // A verifier that is wrong on real seeds is wrong on some probes too, and fails either way.
+        let is_faulty = tally.failures.count > 0 || self.supply.is_repeat();
+        self.implementation.why_unforgeable().or(
+            // With no probe, no forged digest changes an answer, so it does not matter whether one takes.
+            if taken == probes.sent || is_faulty && taken * 3 >= probes.sent {
+                None
+            } else if self.implementation.was_interrupted() {
+                Some("the run was interrupted")
+            } else if tally.values_passed == 0 || tally.is_right_only_by_chance() {
+                Some("with so few right answers, no probe can show that forging takes")
+            } else {
+                Some("a probe showed that forged digests do not take in this verifier (clause 7.5)")
+            },
+        )
+    }
+
+    /// What is left to ask after the probes: the forged vectors, or else real seeds under a faulty hashing.
+    fn rest(&self) -> Vectors<'_> {
+        let is_wanted = |it: &Vector| !it.forged.is_empty() && self.subject.op.rule.keeps_pins(&it.input);
+        let waiting = lock(&self.probes).waiting;
+        let forged = self.supply.vectors().filter(is_wanted).take(waiting);
+        let Some(why) = self.why_unforgeable() else { return Box::new(forged) };
+        forged.for_each(|vector| self.skip(vector, Gap::Unforged, why));
+        Box::new(self.rehashed.get().into_iter().flat_map(Rehashed::real_seeds))
+    }
+
+    /// A vector that did not come straight from the supply, as it is to be asked.
+    fn prepared(&self, mut vector: Vector) -> Vector {
+        vector.expected.iter_mut().for_each(|right| self.subject.order(right));
+        match self.rehashed.get() {
+            Some(rehashed) if !vector.forged.is_empty() => rehashed.aim(vector),
+            _ => vector,
+        }
+    }
+
+    fn question(&self, vector: Vector) -> Question {
+        Question { subject: self.index, mark: self.index, vector }
+    }
+}
+
+/// Asks the vectors of all the exams of one implementation, and adds them to `digest`.
+pub fn ask_all(exams: &[Exam<'_>], digest: &Mutex<Sha256>, progress: Progress<'_>) -> Result<(), String> {
+    let Some(&Exam { implementation, .. }) = exams.first() else { return Ok(()) };
+    let on_response = &|Question { subject, mark, vector }, response: Response| {
+        let (exam, judgement) = (&exams[subject], response.judge(&vector));
+        match mark == subject {
+            true => lock(&exam.tally).record(vector, judgement),
+            false => lock(&exam.probes).record(vector, judgement),
+        }
+        progress(&exam.subject.op.name);
+    };
+    implementation
+        .ask(&mut exams.iter().flat_map(|exam| exam.real(digest).map(|it| exam.question(it))), on_response)?;
+    for exam in exams.iter().filter(|exam| !exam.supply.is_repeat()) {
+        let mut tally = lock(&exam.tally);
+        tally.withdraw_allowed_refusals();
+        if let Some(rehashed) = Rehashed::find(&exam.subject.op, &tally) {
+            exam.rehashed.get_or_init(|| rehashed);
+        }
+    }
+    if implementation.why_unforgeable().is_none() {
+        // Probes have marks of their own, since a verifier that they crash has done nothing wrong.
+        let probe = |exam: &Exam<'_>, it| Question {
+            mark: exams.len() + exam.index,
+            ..exam.question(exam.prepared(it))
+        };
+        let mut probes =
+            exams.iter().flat_map(|exam| exam.probes().into_iter().map(move |it| probe(exam, it)));
+        implementation.ask(&mut probes, on_response)?;
+    }
+    let rest: Vec<_> =
+        exams.iter().map(|exam| exam.rest().map(|it| exam.question(exam.prepared(it)))).collect();
+    implementation.ask(&mut rest.into_iter().flatten(), on_response)
+}

@@ -1,0 +1,212 @@
+//! A casino's rule as data: a short list of steps over streams of digests. The engine runs it.
+//!
+//! Clause numbers are those of `spec/stages.md`.
+
+mod digest;
+mod draw;
+pub mod expr;
+mod formula;
+mod ordinary;
+mod param;
+mod stream;
+
+use std::sync::Arc;
+
+pub use digest::{Digest, Endian, Forgery, Hash, top_word};
+pub use draw::{BlockEnd, Collect, Count, Draw, DrawIndex, DrawView, Exhausted, Pick, Pool, Read};
+use expr::{Expr, Vars};
+pub use formula::{Exception, Formula, Multiple};
+pub use param::{Bounds, Kind, MAX_DRAWS, Param, is_js_space, pasted_digits};
+pub use stream::{Encoding, Hashing, Part, Stream, Template, show_template};
+
+use crate::value::Value;
+
+/// How one op gets from its inputs to its result.
+///
+/// Expressions find a value by its *slot*: the inputs come first, and then what each step so far has named.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rule {
+    /// The inputs, in positional order.
+    pub params: Arc<[Param]>,
+    /// What must hold of the inputs for a casino to offer the bet. No other inputs are asked.
+    pub offered: Option<Arc<Expr>>,
+    pub streams: Vec<Stream>,
+    pub body: Block,
+}
+
+/// Some steps, and the value that they come to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Block {
+    pub steps: Vec<Step>,
+    pub result: Formula,
+}
+
+/// One value of a round, under a name that later steps can use.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    pub name: Arc<str>,
+    pub action: Action,
+}
+
+/// How a step gets its value.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(not(test), expect(dead_code, reason = "format 1 of the scheme file lowers to digests and draws"))]
+pub enum Action {
+    /// The first digest of the stream at this index, in hex (clauses 2.5 and 2.6).
+    Digest(usize),
+    Draw(Draw),
+    Let(Formula),
+    Repeat(Repeat),
+}
+
+/// A list of what a block comes to, each time that it is run. The block has two more slots: the list so far,
+/// and how many times it has run.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Repeat {
+    /// The most times that the block runs.
+    pub times: Arc<Expr>,
+    /// The block stops as soon as this is false.
+    pub condition: Option<Arc<Expr>>,
+    pub body: Block,
+}
+
+impl Block {
+    /// Each step, with those inside a repeat after it.
+    pub fn all_steps(&self) -> Vec<&Step> {
+        let mut all = Vec::new();
+        for step in &self.steps {
+            all.push(step);
+            if let Action::Repeat(repeat) = &step.action {
+                all.extend(repeat.body.all_steps());
+            }
+        }
+        all
+    }
+
+    fn draws_mut(&mut self) -> Vec<&mut Draw> {
+        let mut draws = Vec::new();
+        for step in &mut self.steps {
+            match &mut step.action {
+                Action::Draw(draw) => draws.push(draw),
+                Action::Repeat(repeat) => draws.extend(repeat.body.draws_mut()),
+                Action::Digest(_) | Action::Let(_) => {}
+            }
+        }
+        draws
+    }
+
+    /// Each formula: those of the draws, and those around them.
+    pub fn formulas(&self) -> Vec<&Formula> {
+        let mut formulas = Vec::new();
+        for step in &self.steps {
+            match &step.action {
+                Action::Draw(Draw { map: formula, .. }) | Action::Let(formula) => formulas.push(formula),
+                Action::Repeat(repeat) => formulas.extend(repeat.body.formulas()),
+                Action::Digest(_) => {}
+            }
+        }
+        formulas.push(&self.result);
+        formulas
+    }
+
+    /// The formulas of [`Block::formulas`], in the same order, to change.
+    pub fn formulas_mut(&mut self) -> Vec<&mut Formula> {
+        let mut formulas = Vec::new();
+        for step in &mut self.steps {
+            match &mut step.action {
+                Action::Draw(Draw { map: formula, .. }) | Action::Let(formula) => formulas.push(formula),
+                Action::Repeat(repeat) => formulas.extend(repeat.body.formulas_mut()),
+                Action::Digest(_) => {}
+            }
+        }
+        formulas.push(&mut self.result);
+        formulas
+    }
+}
+
+impl Rule {
+    /// Each step that draws, in the order of [`Draw::id`].
+    pub fn draws(&self) -> Vec<DrawView<'_>> {
+        let steps = self.body.all_steps().into_iter();
+        let draws =
+            steps.filter_map(|step| if let Action::Draw(draw) = &step.action { Some(draw) } else { None });
+        draws.map(|draw| DrawView { draw, stream: &self.streams[draw.stream] }).collect()
+    }
+
+    /// The draws of [`Rule::draws`], to change.
+    pub fn draws_mut(&mut self) -> Vec<&mut Draw> {
+        self.body.draws_mut()
+    }
+
+    /// Each stream that hashes, the first to be opened first.
+    pub fn hashings(&self) -> impl Iterator<Item = &Hashing> {
+        self.streams.iter().filter_map(Stream::hashing)
+    }
+
+    /// Whether a number in the result is given as decimal text (clause 6.2).
+    pub fn gives_decimal_text(&self) -> bool {
+        self.body.formulas().iter().any(|formula| formula.string)
+    }
+
+    /// Whether a round computes any hash.
+    pub fn hashes(&self) -> bool {
+        self.hashings().next().is_some()
+    }
+
+    /// The positions of the inputs whose kind passes the test.
+    pub fn inputs_where(&self, test: impl Fn(&Kind) -> bool) -> Vec<usize> {
+        (0..self.params.len()).filter(|&position| test(&self.params[position].kind)).collect()
+    }
+
+    /// Whether the input at a position goes into a digest, or is one.
+    pub fn is_in_digest(&self, position: usize) -> bool {
+        self.streams.contains(&Stream::Given(position))
+            || self.hashings().any(|hashing| hashing.fields().any(|(field, _)| field.uses_slot(position)))
+    }
+
+    /// Whether the input at a position is used as the bytes that its hex stands for (clause 2.3).
+    pub fn takes_bytes(&self, position: usize) -> bool {
+        let is_decoded = |(field, encoding): (&Expr, Encoding)| {
+            field.slot() == Some(position) && encoding == Encoding::Bytes
+        };
+        self.streams.contains(&Stream::Given(position))
+            || self.hashings().flat_map(Hashing::fields).any(is_decoded)
+    }
+
+    /// Whether these inputs give each pinned one its value.
+    pub fn keeps_pins(&self, inputs: &[Value]) -> bool {
+        self.params
+            .iter()
+            .zip(inputs)
+            .all(|(param, input)| param.pinned.as_ref().is_none_or(|pinned| pinned == input))
+    }
+
+    /// Whether a casino offers the bet with these inputs.
+    pub fn offers(&self, inputs: &[Value]) -> bool {
+        self.offered.as_ref().is_none_or(|offered| offered.holds(&Vars::of(inputs)) == Ok(true))
+    }
+
+    /// The names of the inputs, with commas between them.
+    pub fn input_names(&self) -> String {
+        self.params.iter().map(|param| param.name.as_str()).collect::<Vec<_>>().join(", ")
+    }
+
+    /// Puts named inputs in positional order, or says what is missing, unknown or of the wrong type.
+    pub fn arrange<K: AsRef<str>>(&self, mut named: Vec<(K, Value)>) -> Result<Vec<Value>, String> {
+        let mut inputs = Vec::with_capacity(named.len());
+        for Param { name, kind, .. } in self.params.iter() {
+            let found = named.iter().position(|(key, _)| key.as_ref() == name);
+            let found =
+                found.ok_or_else(|| format!("`{name}` is missing; the inputs are {}", self.input_names()))?;
+            let input = named.swap_remove(found).1;
+            kind.admits(&input).map_err(|right| format!("`{name}` must be {right}"))?;
+            inputs.push(input);
+        }
+        match named.first() {
+            Some((key, _)) => {
+                Err(format!("{:?} is not an input; the inputs are {}", key.as_ref(), self.input_names()))
+            }
+            None => Ok(inputs),
+        }
+    }
+}

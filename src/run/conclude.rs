@@ -1,0 +1,93 @@
+//! From what a verifier answered to its results, findings and notes.
+
+use fairvec_harness::{Remarks, StartError};
+use regex::Regex;
+
+use super::{Group, Settings};
+use crate::diagnosis::Finding;
+use crate::discover;
+use crate::exam::Outcome;
+use crate::implementation::Subject;
+use crate::observation::{Gap, Got, Tally};
+use crate::report::{OpResult, Report};
+use crate::scheme::Op;
+use crate::verifier::{Check, Verifier};
+
+/// What shells, Node, Python and the JVM say when a program's own code is missing or does not load.
+const LOAD_FAILURE: &str = "status 12[67]\\b|Cannot find (module|package)|can't open file\
+    |No such file or directory|(Syntax|Indentation|Import|ModuleNotFound|NoClassDefFound|UnsupportedClassVersion)Error\
+    |Could not find or load main class|Unable to access jarfile";
+
+/// Fails for a command line that refused every vector because it never got to run.
+pub(super) fn require_loaded(check: &Check, tally: &Tally) -> Result<(), StartError> {
+    let mut values =
+        tally.observations.iter().filter(|seen| seen.vector.expected.is_some()).map(|seen| &seen.wrong);
+    let (Verifier::CommandLine(_), Some(Some(Got::Refusal(why)))) = (&check.verifier, values.next()) else {
+        return Ok(());
+    };
+    let is_always = values.all(|got| matches!(got, Some(Got::Refusal(_))));
+    match is_always && Regex::new(LOAD_FAILURE).is_ok_and(|pattern| pattern.is_match(why)) {
+        true => Err(StartError(format!("the command did not load: {why}"))),
+        false => Ok(()),
+    }
+}
+
+pub(super) fn add_remarks(report: &mut Report, remarks: Remarks, group: &Group<'_>) {
+    report.notes.extend(remarks.notes);
+    for breach in remarks.breaches {
+        // Probes have the marks after the last op's, and are never held against the verifier.
+        match group.get(breach.op.unwrap_or(0)) {
+            Some((check, binding)) => {
+                report.findings.push(Finding::breach(&binding.op().name, &check.label(), breach.what))
+            }
+            None => report.notes.push(breach.what),
+        }
+    }
+}
+
+pub(super) fn add_outcome(
+    report: &mut Report,
+    check: &Check,
+    subject: &Subject,
+    mut outcome: Outcome,
+    settings: &Settings,
+) {
+    if settings.selection.only.is_empty()
+        && !check.speaks_protocol()
+        && may_have_another_shape(&outcome)
+        && let Some(hint) =
+            settings.library.get(&subject.op.name).and_then(|op| discover::hint(check, op, settings.patience))
+    {
+        outcome.untested.iter_mut().for_each(|why| *why += &format!("; {hint}"));
+        outcome.findings.iter_mut().for_each(|finding| finding.hint = Some(hint.clone()));
+    }
+    report.ops.push(OpResult::new(subject, &outcome.tally));
+    report.findings.extend(outcome.findings);
+    report.untested.extend(outcome.untested);
+    report.unasked.extend(outcome.unasked);
+    report.undefined.extend(outcome.undefined);
+    report.notes.extend(notes(&subject.op));
+}
+
+/// Whether so few answers are right that the inputs may be going in, or the results coming out, another way.
+fn may_have_another_shape(Outcome { tally, is_unsteady, .. }: &Outcome) -> bool {
+    // A trial would wait out each hang again.
+    let hangs = tally.observations.iter().any(|seen| matches!(seen.wrong, Some(Got::Hang(_))));
+    let was_reached = tally.skips.keys().all(|(gap, _)| *gap != Gap::Lost);
+    tally.counts().diverged * 2 >= tally.values_passed
+        && !hangs
+        && was_reached
+        && !is_unsteady
+        && !fairvec_harness::interrupted()
+}
+
+/// What a user of an op should know of its rule.
+fn notes(op: &Op) -> impl Iterator<Item = String> {
+    let (name, is_unproven) = (&op.name, !op.is_built_in() && op.rounds == 0);
+    let unproven = is_unproven.then(|| {
+        format!(
+            "the scheme lists no real rounds for {name}, so nothing shows that the scheme itself is right"
+        )
+    });
+    op.note.iter().map(move |note| format!("{name}: {note}")).chain(unproven)
+}

@@ -1,0 +1,157 @@
+//! Carries requests to a verifier, whichever way it is reached.
+
+use std::time::Duration;
+
+use fairvec_harness::{Greeting, Launch, Limits, Remarks, Reply, Request, Session, StartError, run_each};
+
+use super::binding::CallShape;
+use super::{Binding, Check, Unsendable, Verifier};
+use crate::secrets;
+use crate::vector::Vector;
+
+/// How many of a host's functions an error lists.
+const NAMES_SHOWN: usize = 60;
+
+/// What the user says of how long to wait for a verifier, and how many of it to run.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Patience {
+    pub timeout: Option<Duration>,
+    pub jobs: Option<usize>,
+}
+
+impl Patience {
+    pub fn limits(self, check: &Check) -> Limits {
+        // An adapter may hold a port or a lock, so only one runs unless --jobs is given.
+        let cores = if check.speaks_protocol() { 1 } else { rayon::current_num_threads().min(8) };
+        Limits {
+            timeout: self.timeout.unwrap_or(Duration::from_secs(10)),
+            greeting_timeout: self.timeout.unwrap_or(Duration::from_secs(60)),
+            jobs: self.jobs.unwrap_or(cores),
+        }
+    }
+}
+
+/// A verifier that can be asked.
+pub enum Connection {
+    /// A process that speaks the protocol, itself or through a host.
+    Session(Box<Session>),
+    /// A command that is started once for each vector.
+    Processes(Launch, Limits),
+}
+
+/// The caller's own mark, and a vector.
+type Question<T> = (T, Vector);
+
+struct Asked<T> {
+    budget: usize,
+    body: Vec<u8>,
+    question: Question<T>,
+}
+
+impl<T: Send> Request for Asked<T> {
+    fn op(&self) -> usize {
+        self.budget
+    }
+
+    fn body(&self) -> &[u8] {
+        &self.body
+    }
+}
+
+impl Connection {
+    /// Starts a verifier. A host is to serve the functions `names`.
+    pub fn open(check: &Check, names: &[String], limits: Limits) -> Result<Self, StartError> {
+        let wanted: Vec<String> = names.iter().filter(|name| !name.is_empty()).cloned().collect();
+        check.guard_secrets();
+        let launch = check.launch(&wanted)?;
+        if let Verifier::CommandLine(_) = check.verifier {
+            return Ok(Self::Processes(launch, limits));
+        }
+        Ok(Self::Session(Box::new(
+            Session::start(&launch, limits).map_err(|error| StartError(secrets::hide(&error.0)))?,
+        )))
+    }
+
+    /// The error for a function that a host does not have, which lists those that it has.
+    pub fn lacks(&self, name: &str) -> StartError {
+        let what = match name {
+            "" => "name the function after a #".to_owned(),
+            _ => format!("there is no function {name:?}"),
+        };
+        let mut known = self.greeting().map_or(Vec::new(), |greeting| greeting.ops.clone());
+        let more = known.len().saturating_sub(NAMES_SHOWN);
+        if more > 0 {
+            known.sort_by_cached_key(|other| strsim::levenshtein(name, other));
+            known.splice(NAMES_SHOWN.., [format!("and {more} more")]);
+        }
+        let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+        StartError(format!("{what}; the names that exist are: {known}"))
+    }
+
+    /// What the verifier said of itself, unless it is a plain command.
+    pub fn greeting(&self) -> Option<&Greeting> {
+        if let Self::Session(session) = self { Some(session.greeting()) } else { None }
+    }
+
+    /// Whether several of its processes may have run at once.
+    pub fn has_overlapped(&self) -> bool {
+        match self {
+            Self::Session(session) => session.has_overlapped(),
+            Self::Processes(_, limits) => limits.jobs > 1,
+        }
+    }
+
+    /// Asks each question of its binding, and gives each reply to `on_reply`, in any order and on any thread.
+    ///
+    /// A question comes with the number under which its crashes and hangs are budgeted.
+    pub fn ask<'a, T: Send>(
+        &mut self,
+        questions: impl Iterator<Item = (usize, &'a Binding, Question<T>)> + Send,
+        on_reply: &(impl Fn(Question<T>, Reply<'_>) + Sync),
+    ) -> Result<(), StartError> {
+        let on_reply = &|question, reply: Reply<'_>| on_reply(question, secrets::hide_in_reply(reply));
+        match self {
+            Self::Session(session) => {
+                let requests = questions.filter_map(|(budget, binding, question)| {
+                    let (question, body) = or_skip(binding.body(&question.1), question, on_reply)?;
+                    Some(Asked { budget, body, question })
+                });
+                session.ask(requests, |asked, reply| on_reply(asked.question, reply));
+                Ok(())
+            }
+            Self::Processes(launch, limits) => {
+                let jobs = questions.filter_map(|(_, binding, question)| {
+                    let invocation = match &binding.call {
+                        CallShape::Command(line) => line.invocation(&question.1.input),
+                        _ => Err("the command has no placeholder"),
+                    };
+                    or_skip(invocation, question, on_reply)
+                });
+                run_each(launch, *limits, jobs, on_reply)
+            }
+        }
+    }
+
+    pub fn close(self) -> Remarks {
+        if let Self::Session(session) = self {
+            secrets::hide_in_remarks(session.finish())
+        } else {
+            Remarks::default()
+        }
+    }
+}
+
+/// A question with its request. One that has none is answered with a skip.
+fn or_skip<Q, R>(
+    request: Result<R, Unsendable>,
+    question: Q,
+    on_reply: &impl Fn(Q, Reply<'_>),
+) -> Option<(Q, R)> {
+    match request {
+        Ok(request) => Some((question, request)),
+        Err(why) => {
+            on_reply(question, Reply::Skip(why.to_owned()));
+            None
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! From what a function or a command gave to an answer in the op's own terms.
+
+use anyhow::{Result, ensure};
+
+use super::{Check, NumberFormat, ResultLocator, refusal};
+use crate::random::SeededRng;
+use crate::rule::Rule;
+use crate::text::shortened;
+use crate::value::Value;
+
+#[derive(Clone, Debug)]
+pub(super) struct ResultDecoder {
+    locator: ResultLocator,
+    format: NumberFormat,
+    /// A result of the op's type, by which to read one where a refusal was due.
+    example: Value,
+}
+
+impl ResultDecoder {
+    pub fn new(check: &Check, rule: &Rule) -> Result<Self> {
+        let example =
+            rule.run(&rule.ordinary_inputs(&mut SeededRng::new(&["example"])), &[]).unwrap_or(Value::Null);
+        let item = example.items().map_or(Some(&example), <[Value]>::first);
+        let is_converted =
+            check.shape.unit.is_some() && !rule.gives_decimal_text() || check.shape.base.is_some();
+        ensure!(
+            !(is_converted && matches!(item, Some(Value::Text(_) | Value::Bool(_)))),
+            "`unit` and `base` go with an op that gives numbers"
+        );
+        Ok(Self {
+            locator: ResultLocator::new(check)?,
+            format: NumberFormat::new(check.shape.unit, check.shape.base, rule)?,
+            example,
+        })
+    }
+
+    /// The answer in a result, or why there is none. `expected` tells what type to read.
+    pub fn answer(&self, result: &str, expected: Option<&Value>) -> Result<Value, String> {
+        let shown = || shortened(result.trim(), 200);
+        let found = self.locator.find(result).map_err(|missing| format!("{missing} in {:?}", shown()))?;
+        self.format.answer(&found, expected.unwrap_or(&self.example)).ok_or_else(shown)
+    }
+
+    /// Whether the code refused by what it gave, as with `null` or `{ok: false}`.
+    pub fn is_refusal(&self, result: &str) -> bool {
+        refusal::is_in(result, &self.locator, &self.example)
+    }
+}

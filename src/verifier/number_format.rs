@@ -1,0 +1,174 @@
+//! How a verifier spells an answer: its type, `unit` and `base`.
+
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result};
+use regex::Regex;
+use serde_json::value::RawValue;
+
+use super::Found;
+use super::locator::members;
+use crate::rule::Rule;
+use crate::rule::expr::Arithmetic;
+use crate::value::Value;
+
+/// The units, each at its number of decimal places.
+const UNITS: [f64; 13] = [1.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11, 1e-12];
+
+/// How a verifier spells an answer.
+#[derive(Clone, Copy, Debug)]
+pub struct NumberFormat {
+    /// The op's result is the verifier's times ten to this power.
+    places: usize,
+    /// And then plus this.
+    shift: f64,
+    /// Whether the op gives an integer as decimal text (clause 6.2).
+    is_decimal: bool,
+}
+
+impl NumberFormat {
+    /// The form of a verifier whose numbers are in this unit and start from this base.
+    pub fn new(unit: Option<f64>, base: Option<i32>, rule: &Rule) -> Result<Self> {
+        let places = UNITS.iter().position(|&known| known == unit.unwrap_or(1.0));
+        let shift = |base: i32| {
+            let first = first_item(rule)
+                .context("`base` goes with an op that counts its results from a first one")?;
+            anyhow::Ok(first - f64::from(base))
+        };
+        Ok(Self {
+            places: places.context("`unit` is a power of ten from 1 down to 1e-12, such as 0.01")?,
+            shift: base.map_or(Ok(0.0), shift)?,
+            is_decimal: rule.gives_decimal_text(),
+        })
+    }
+
+    /// What was found, read as the type of `expected` if it can be, and else as what it is.
+    pub fn answer(&self, found: &Found<'_>, expected: &Value) -> Option<Value> {
+        match found {
+            Found::Json(json) => self.json(json, expected),
+            Found::Text(text) => Some(self.text(text.trim_matches(['"', '\'']), expected)),
+        }
+    }
+
+    fn json(&self, json: &str, expected: &Value) -> Option<Value> {
+        match (json.as_bytes().first()?, expected) {
+            (b'"', _) => Some(self.text(&serde_json::from_str::<String>(json).ok()?, expected)),
+            (b'[', Value::List(right)) => {
+                let items: Vec<&RawValue> = serde_json::from_str(json).ok()?;
+                let items = items.iter().zip(types(right)).map(|(item, like)| self.json(item.get(), like));
+                items.collect::<Option<_>>().map(Value::List)
+            }
+            (b'{', _) => {
+                let hex: String = serde_json::from_str(members(json)?.get("$bytes")?).ok()?;
+                let Value::List(_) = expected else { return Some(Value::Text(hex)) };
+                self.json(&serde_json::to_string(&hex::decode(hex).ok()?).ok()?, expected)
+            }
+            _ => self.typed(json, expected).or_else(|| serde_json::from_str(json).ok()),
+        }
+    }
+
+    fn text(&self, text: &str, expected: &Value) -> Value {
+        let Value::List(right) = expected else {
+            return self.typed(text, expected).unwrap_or_else(|| Value::Text(text.to_owned()));
+        };
+        let is_between = |c: char| c.is_whitespace() || "[](){},;\"'".contains(c);
+        let items = text.split(is_between).filter(|item| !item.is_empty());
+        Value::List(items.zip(types(right)).map(|(item, like)| self.text(item, like)).collect())
+    }
+
+    /// A number, a boolean or a big integer, if the text is what `expected` is.
+    fn typed(&self, text: &str, expected: &Value) -> Option<Value> {
+        match expected {
+            // Past 2^53, exact digits say more than the double that is nearest to them.
+            Value::Number(right) if self.places > 0 && self.is_exactly(text, *right) => {
+                Some(expected.clone())
+            }
+            Value::Number(right) => Some(Value::Number(self.convert(self.number(text)?, *right))),
+            Value::Bool(_) => text.to_lowercase().parse().ok().map(Value::Bool),
+            Value::Text(_) if self.is_decimal => {
+                let digits = if self.places == 0 { text.to_owned() } else { plain_number(text) };
+                integer_digits(&digits, self.places).map(Value::Text)
+            }
+            _ => None,
+        }
+    }
+
+    fn is_exactly(&self, text: &str, right: f64) -> bool {
+        let units = || integer_digits(&plain_number(text), self.places)?.parse::<f64>().ok();
+        right.abs() >= 1e15 && units().is_some_and(|units| units + self.shift == right)
+    }
+
+    fn number(&self, text: &str) -> Option<f64> {
+        let for_people = || plain_number(text).parse().ok().filter(|_| self.places > 0);
+        without_n(text).parse().ok().or_else(for_people).filter(|value: &f64| value.is_finite())
+    }
+
+    /// A number in the op's unit. It is a whole number of them only if dividing that number, or multiplying
+    /// it by the unit, gives exactly this double: there is no tolerance to hide a wrong floor.
+    fn convert(&self, value: f64, right: f64) -> f64 {
+        let scaled = if self.places == 0 { value } else { self.scale(value, right - self.shift) };
+        // This also turns -0 into 0, which is how a page or JSON.stringify would show it.
+        scaled + self.shift
+    }
+
+    fn scale(&self, value: f64, right: f64) -> f64 {
+        let scale = (0..self.places).fold(1.0, |scale, _| scale * 10.0);
+        let gives_value = |whole: &f64| [whole / scale, whole * UNITS[self.places]].contains(&value);
+        // Several huge numbers give the same double, so the right one is tried first.
+        if let Some(whole) = [right, (value * scale).round()].into_iter().find(gives_value) {
+            return whole;
+        }
+        // Moving the decimal point keeps the verifier's digits, but may round to the right answer.
+        let moved = format!("{value}e{}", self.places).parse().unwrap_or(f64::NAN);
+        if moved == right { moved.next_up() } else { moved }
+    }
+}
+
+/// The number that an op's items start from: the first of its pool, or the least result of a draw.
+fn first_item(rule: &Rule) -> Option<f64> {
+    let site = rule.draw_sites().into_iter().next()?;
+    let results: Vec<f64> = match site.step.pool() {
+        Some(pool) => pool
+            .items
+            .value(Arithmetic::Exact, &site.vars(0))
+            .ok()?
+            .items()?
+            .iter()
+            .filter_map(Value::number)
+            .collect(),
+        // The least result is at an end of the words, or after a remainder, among the lowest ones.
+        None => (0..site.top().min(1 << 12)).chain([site.top()]).map(|word| site.number(word)).collect(),
+    };
+    results.into_iter().filter(|result| result.is_finite()).reduce(f64::min)
+}
+
+/// A number that is written for people, as `1,234.50x` is, without its marks. Other text is left as it is.
+fn plain_number(text: &str) -> String {
+    static FOR_PEOPLE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^[xX×]?(\d{1,3}(?:,\d{3})+\.\d+|[\d.]+(?:[eE]\+?\d+)?) ?[xX×%]?$")
+            .expect("a valid pattern")
+    });
+    FOR_PEOPLE.captures(text).map_or_else(|| text.to_owned(), |found| found[1].replace(',', ""))
+}
+
+/// For each item of a list, the answer whose type it should have.
+fn types(right: &[Value]) -> impl Iterator<Item = &Value> {
+    right.iter().chain(std::iter::repeat(right.first().unwrap_or(&Value::Null)))
+}
+
+/// Node prints a `BigInt` with an n after it.
+fn without_n(text: &str) -> &str {
+    text.strip_suffix('n').unwrap_or(text)
+}
+
+/// The digits of a number times `10^places`, if that is whole. It may come as `12n`, `12.0` or `1.2e21`.
+fn integer_digits(text: &str, places: usize) -> Option<String> {
+    if text.contains(['e', 'E']) {
+        let double = text.parse().ok().filter(|double: &f64| double.fract() == 0.0)?;
+        return integer_digits(&format!("{double:.0}"), places);
+    }
+    let (whole, fraction) = without_n(text).split_once('.').unwrap_or((without_n(text), ""));
+    let fraction = Some(fraction.trim_end_matches('0')).filter(|fraction| fraction.len() <= places)?;
+    let units: num_bigint::BigInt = format!("{whole}{fraction:0<places$}").parse().ok()?;
+    Some(if places == 0 { whole.to_owned() } else { units.to_string() })
+}

@@ -1,0 +1,128 @@
+//! Each fault of each op, against the default vectors. This is circular by itself: the planted bugs of
+//! `tests/cli/diagnosis.rs` come from outside the catalogue.
+
+use std::collections::BTreeMap;
+
+use crate::diagnosis::{Case, Finding, diagnose};
+use crate::faults::{self, Fault, Mutant};
+use crate::implementation::Subject;
+use crate::observation::{Got, Response, Tally};
+use crate::scheme::{Library, Op};
+use crate::suite::{RarityEstimator, Recipe};
+use crate::value::{NoResult, Value};
+use crate::vector::{Reach, Vector};
+use rayon::prelude::*;
+
+/// The edges and the first ordinary vectors of the default set, or of another seed's.
+fn vectors(op: &Op, seed: Option<&str>, random: u64) -> Vec<Vector> {
+    let mut recipe = Recipe { random, ..Recipe::default() };
+    recipe.seed = seed.map_or(recipe.seed, str::to_owned);
+    recipe.vectors(op).collect()
+}
+
+/// What `check` says of each fault of each built-in op, where it says anything.
+fn complaints<T: Sync>(
+    prepare: impl Fn(&Op) -> T + Sync,
+    check: impl Fn(&Op, &T, &Fault) -> Option<String> + Sync,
+) -> Vec<String> {
+    let of_op = |op: &Op| {
+        let prepared = prepare(op);
+        let complaint =
+            |fault: &Fault| Some(format!("{} {}: {}", op.name, fault.name, check(op, &prepared, fault)?));
+        faults::of(op).par_iter().filter_map(complaint).collect::<Vec<_>>()
+    };
+    Library::built_in().ops().iter().flat_map(of_op).collect()
+}
+
+fn catch(vectors: &[Vector], faulty: &Mutant) -> bool {
+    vectors.iter().any(|vector| vector.catches(faulty))
+}
+
+/// The findings for a verifier that follows `faulty`.
+fn findings(op: &Op, faulty: &Mutant, vectors: &[Vector]) -> Vec<Finding> {
+    let (subject, mut tally) = (Subject::new(op.clone(), String::new()), Tally::default());
+    for mut vector in vectors.iter().cloned() {
+        let mut outcome = faulty.run(&vector.input, &vector.forged);
+        outcome.iter_mut().chain(&mut vector.expected).for_each(|result| subject.order(result));
+        let got = match outcome {
+            Err(NoResult::Refused(why)) => Got::Refusal(why.into()),
+            outcome => Got::Answer(outcome.unwrap_or(Value::Null)),
+        };
+        let judgement = Response::Got(got).judge(&vector);
+        tally.record(vector, judgement);
+    }
+    let (library, replay) = (
+        Library::built_in(),
+        Box::new(|visit: &mut dyn FnMut(Vector)| vectors.iter().cloned().for_each(visit)),
+    );
+    let case = Case {
+        subject: &subject,
+        tally: &tally,
+        replay,
+        library,
+        unsteady: None,
+        is_reaimed: false,
+        is_cut_short: false,
+    };
+    diagnose(&[case]).concat()
+}
+
+#[test]
+fn the_edges_alone_catch_every_fault_that_other_seeds_and_many_more_rounds_do() {
+    let prepare =
+        |op: &Op| (vectors(op, None, 0), [vectors(op, Some("a"), 4000), vectors(op, Some("b"), 0)].concat());
+    let missed = complaints(prepare, |op, (edges, others), fault| {
+        let faulty = fault.apply(&op.rule);
+        (!catch(edges, &faulty) && catch(others, &faulty)).then(|| "missed".to_owned())
+    });
+    assert_eq!(missed, [""; 0]);
+}
+
+/// A fault is listed here only if it cannot change the result, or leaves open all that it changes.
+#[test]
+fn the_faults_that_nothing_catches_are_the_known_harmless_ones() {
+    let harmless = complaints(
+        |op| vectors(op, None, 100),
+        |op, vectors, fault| (!catch(vectors, &fault.apply(&op.rule))).then(String::new),
+    );
+    let mut ops_by_fault: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for (op, fault) in harmless.iter().filter_map(|line| line.strip_suffix(": ")?.split_once(' ')) {
+        ops_by_fault.entry(fault).or_default().push(op);
+    }
+    let lines: String =
+        ops_by_fault.iter().map(|(fault, ops)| format!("{fault}: {}\n", ops.join(" "))).collect();
+    insta::assert_snapshot!("harmless", lines);
+}
+
+#[test]
+fn diagnosis_names_every_fault_that_is_caught() {
+    let unnamed = complaints(
+        |op| vectors(op, None, 30),
+        |op, vectors, fault| {
+            let faulty = fault.apply(&op.rule);
+            let found = catch(vectors, &faulty).then(|| findings(op, &faulty, vectors))?;
+            let names = |finding: &Finding| {
+                finding.name() == Some(&fault.name) || finding.also_fits.contains(&fault.name)
+            };
+            let causes: Vec<_> = found.iter().map(Finding::name).collect();
+            (found.len() != 1 || !names(&found[0])).then(|| format!("{causes:?}"))
+        },
+    );
+    assert_eq!(unnamed, [""; 0]);
+}
+
+#[test]
+fn real_seeds_catch_every_fault_down_to_the_reach_of_the_table() {
+    let least: Reach = crate::mining::TABLE_REACH.parse().unwrap();
+    let mut missed = Vec::new();
+    for op in Library::built_in().ops() {
+        let real: Vec<Vector> =
+            vectors(op, None, 0).into_iter().filter(|vector| vector.forged.is_empty()).collect();
+        let estimator = RarityEstimator::new(op);
+        for fault in faults::of(op).iter().filter(|fault| !catch(&real, &fault.apply(&op.rule))) {
+            let reach = estimator.reach(fault).filter(|reach| !reach.is_below(least));
+            missed.extend(reach.map(|reach| format!("{} {}: {reach}", op.name, fault.name)));
+        }
+    }
+    assert_eq!(missed, [""; 0]);
+}
