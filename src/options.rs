@@ -89,13 +89,11 @@ pub fn entries(options: &impl Serialize) -> Vec<(String, toml::Value)> {
 
 /// Some [`entries`] of `T` as the words of a command line.
 pub fn words<T: Args>(entries: &[(String, toml::Value)]) -> Vec<String> {
-    let text = |value: &toml::Value| {
-        match value {
-toml::Value::String(text) => text.clone(),
-toml::Value::Float(tiny) if *tiny < 1e-12 => format!("{tiny:e}"),
-toml::Value::Float(number) => number.to_string(),
-other => other.to_string(),
-}
+    let text = |value: &toml::Value| match value {
+        toml::Value::String(text) => text.clone(),
+        toml::Value::Float(tiny) if *tiny < 1e-12 => format!("{tiny:e}"),
+        toml::Value::Float(number) => number.to_string(),
+        other => other.to_string(),
     };
     let (command, mut words) = (command::<T>(), Vec::new());
     for (key, value) in entries {

@@ -73,6 +73,11 @@ fn outcome(rule: &Mutant, seen: &Observation) -> Outcome {
     rule.run(&seen.vector.input, &seen.vector.forged)
 }
 
+/// Whether a faulty rule gives, or allows, what the verifier gave in any of these rounds.
+pub(super) fn predicts_any<'a>(rule: &Mutant, mut rounds: impl Iterator<Item = &'a Observation>) -> bool {
+    rounds.any(|seen| agreement(&outcome(rule, seen), seen) != Agreement::Contradicts)
+}
+
 /// How many outcomes a rule leaves open, if it contradicts none and truly predicts the failures.
 fn unpredicted_count(rule: &Mutant, evidence: &[&Observation]) -> Option<usize> {
     let (mut open, mut open_failures, mut predicted, mut predicted_values) = (0, 0, 0, 0);

@@ -10,6 +10,9 @@ use crate::vector::family::ORDINARY;
 /// If more than this many single faults, or pairs, fit, the answers say too little to name any.
 const MOST_FITS: [usize; 2] = [24, 96];
 
+/// On how many failures the rule of another op is tried.
+const SAMPLE: usize = 12;
+
 pub(super) struct Suspects<'a> {
     pub case: &'a Case<'a>,
     /// The rule, with its lists in the order in which they are compared.
@@ -28,6 +31,12 @@ impl<'a> Suspects<'a> {
             faults.retain(|fault| fault.scope != Scope::Order);
             right = right.sorted();
         }
+        // Another casino's rule is a suspect only if it predicts some failure, so each casino costs a few rounds.
+        let failures: Vec<_> = case.tally.observations.iter().filter(|seen| seen.wrong.is_some()).collect();
+        let sample = || failures.iter().step_by(failures.len().div_ceil(SAMPLE).max(1));
+        faults.retain(|fault| {
+            !fault.is_another_rule() || fit::predicts_any(&fault.add_to(right.clone()), sample().copied())
+        });
         let crashes = case.tally.observations.iter().any(|seen| matches!(seen.wrong, Some(Got::Crash(_))));
         let mut suspects = Self { case, right, faults, fits: Vec::new(), with_crashes: crashes };
         if case.unsteady.is_some() {

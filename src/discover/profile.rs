@@ -33,7 +33,6 @@ pub(super) struct Profile {
 
 impl Profile {
     pub fn of(op: &Op) -> Self {
-        let (scheme, name) = op.name.split_once('/').unwrap_or_default();
         let params = &op.rule.params;
         let example = rounds::ordinary(op, 1).pop().and_then(|round| round.expected).unwrap_or(Value::Null);
         let item = if let Value::List(items) = &example { items.first() } else { Some(&example) };
@@ -49,8 +48,8 @@ impl Profile {
             Role::Game
         };
         Self {
-            scheme: scheme.to_owned(),
-            job: name.split('-').next().unwrap_or_default().to_owned(),
+            scheme: op.scheme_name().to_owned(),
+            job: op.game().to_owned(),
             seed: params.first().map(|param| param.name.clone()).unwrap_or_default(),
             role,
             gives_list: matches!(example, Value::List(_)),

@@ -42,7 +42,10 @@ pub(super) fn add<'a>(site: &DrawSite<'a>, scan: &BoundaryScan, targets: &mut Ve
         let rare = scan.traps.iter().filter(|trap| trap.words.iter().all(|[first, last]| first == last));
         let words: Vec<Words> =
             rare.filter(|_| site.range > 0).map(|trap| only_word(trap.words[0][0])).collect();
-        return targets.push(target(&ARITHMETIC_TRAPS, "traps", words));
+        return targets.push(
+            target(&ARITHMETIC_TRAPS, "traps", words)
+                .worded("a word on which some faulty arithmetic is wrong"),
+        );
     }
     for trap in &scan.traps {
         let runs = trap.words.iter().map(|&[first, last]| first..=last);
@@ -55,11 +58,12 @@ pub(super) fn add<'a>(site: &DrawSite<'a>, scan: &BoundaryScan, targets: &mut Ve
         let words = words.filter(|word| !trap.words.contains(&[*word, *word])).map(only_word);
         targets.push(target(&FLOOR_EDGES, &format!("beside a trap for {}", trap.fault), words.collect()));
     }
-    targets.push(target(
+    let apart = target(
         &ARITHMETIC_TRAPS,
         "tells faults apart",
         scan.distinguishing.iter().copied().map(only_word).collect(),
-    ));
+    );
+    targets.push(apart.worded("a word on which two similar faults differ"));
     if !scan.exact.is_empty() {
         targets.push(
             target(

@@ -109,6 +109,11 @@ impl<'a> DigestTarget<'a> {
         if target.edge.reach == Reach::Typed { target } else { target.measured() }
     }
 
+    /// This target, with plainer words for its edge than its name.
+    pub(super) fn worded(self, wording: &str) -> Self {
+        Self { edge: Arc::new(Edge { wording: Some(wording.to_owned()), ..Edge::clone(&self.edge) }), ..self }
+    }
+
     pub(super) fn copies(self, copies: usize) -> Self {
         Self { copies, ..self }
     }

@@ -76,7 +76,8 @@ fn tolerances(catalogue: &Catalogue<'_>) -> Vec<[String; 3]> {
 fn roundings(catalogue: &mut Catalogue<'_>, map: &Formula) {
     let outermost = [ROUNDINGS.map(|row| row.map(str::to_owned)).into(), tolerances(catalogue)].concat();
     let steps = map.expr.parts().into_iter().filter_map(|part| Some((part, rounded(part)?)));
-    for (nth, (right, value)) in steps.enumerate() {
+    // Inner roundings come first, since a fault of an outer one can add or remove a rounding before them.
+    for (nth, (right, value)) in Vec::from_iter(steps).into_iter().enumerate().rev() {
         let (count, prefix, place) = match (nth, right) {
             (_, Expr::Unary(Unary::Precision(_), _)) => {
                 (1, "precision-".to_owned(), " to significant digits")
@@ -108,11 +109,15 @@ fn rewritten(catalogue: &mut Catalogue<'_>, map: &Formula) {
         && (90.0..100.0).contains(&percent.double)
     {
         let fraction = Expr::constant(percent.exact / 100);
-        let split =
-            WrongFormula::new("fraction / rest * 100").with(&[("fraction", &fraction), ("rest", &pair[1])]);
+        let (numerator, wrong) = (pair[0].clone(), WrongFormula::new("fraction / rest * 100"));
+        let with_rest = move |rest: &Expr| wrong.with(&[("fraction", &fraction), ("rest", rest)]);
+        let split = with_rest(&pair[1]);
         let says = format!("You compute `{split}`, where the rule has `{value}`.");
         let mut group = catalogue.group(Scope::Curve, "4.3", "Do the operations in the order of the rule.");
-        group.swap((map, None), "constant-split", says, value, split);
+        group.rewrite((map, None), "constant-split", says, move |part| match part {
+            Expr::Binary(Binary::Divide, pair) if pair[0] == numerator => Some(with_rest(&pair[1])),
+            _ => None,
+        });
     }
     if map.clamp[1] > 100.0 && map.clamp[1].is_finite() {
         let wrapped = WrongFormula::new("(v + 2^31) % 2^32 - 2^31");

@@ -91,9 +91,13 @@ pub fn combined<'a>(rule: &Rule, faults: impl IntoIterator<Item = &'a Fault>) ->
     faults.into_iter().fold(rule.into(), |mutant, fault| fault.add_to(mutant))
 }
 
-/// The faults of an op. Some may turn out never to change its result.
+/// The faults of an op, which its vectors aim at. Some may turn out never to change its result.
+///
+/// Its own casino's other rules for the game are among them. No other casino's are, so adding one moves no vector.
 pub fn of(op: &Op) -> Vec<Fault> {
-    let faults = [other_rules(op, Library::built_in().ops()), with_numbers(op, &[])].concat();
+    let is_variant = |other: &&Op| other.scheme_name() == op.scheme_name() && other.game() == op.game();
+    let variants = other_rules(op, Library::built_in().ops().iter().filter(is_variant));
+    let faults = [variants, with_numbers(op, &[])].concat();
     faults.into_iter().filter(|fault| !op.is_order_free || fault.scope != Scope::Order).collect()
 }
 

@@ -13,18 +13,13 @@ impl Fault {
     }
 }
 
-/// The game of an op: `limbo` for `stake/limbo-1e8`.
-fn game(op: &Op) -> &str {
-    op.name.split('/').nth(1).and_then(|name| name.split('-').next()).unwrap_or_default()
-}
-
 /// The draw of a rule that has one.
 fn only_draw(rule: &Rule) -> Option<DrawView<'_>> {
     <[_; 1]>::try_from(rule.draws()).ok().map(|[draw]| draw)
 }
 
 /// The ways in which a verifier of `op` may be following one of the `others`, which take the same inputs.
-pub fn other_rules(op: &Op, others: &[Op]) -> Vec<Fault> {
+pub fn other_rules<'a>(op: &Op, others: impl IntoIterator<Item = &'a Op>) -> Vec<Fault> {
     let (rule, mut catalogue) = (&op.rule, Catalogue::new(&op.rule, &[]));
     let fix =
         "If you mean to follow that rule, check against that op; if not, see this op's page in the spec.";
@@ -32,7 +27,7 @@ pub fn other_rules(op: &Op, others: &[Op]) -> Vec<Fault> {
     group.id = GROUP;
     let has_same_inputs =
         |other: &&Op| other.rule.params.iter().map(|it| &it.name).eq(rule.params.iter().map(|it| &it.name));
-    for other in others.iter().filter(has_same_inputs) {
+    for other in others.into_iter().filter(has_same_inputs) {
         let theirs = other.rule.clone();
         if (&theirs.streams, &theirs.body) == (&rule.streams, &rule.body) {
             continue;
@@ -43,7 +38,7 @@ pub fn other_rules(op: &Op, others: &[Op]) -> Vec<Fault> {
         {
             if (&rule.streams, &own.read) == (&theirs.streams, &draw.read) {
                 group.scope = Scope::Curve;
-            } else if game(other) == game(op) && own.read.bits == draw.read.bits {
+            } else if other.game() == op.game() && own.read.bits == draw.read.bits {
                 group.scope = Scope::Curve;
                 formulas(&mut group, &own.map, &draw.map, other);
                 group.scope = Scope::Round;

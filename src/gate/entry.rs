@@ -108,17 +108,35 @@ impl Entry {
     pub fn is_about(&self, needed: &Self) -> bool {
         let has_same_cause = self.cause == needed.cause
             || self.causes().any(|cause| needed.causes().any(|other| cause == other));
+        let is_as_it_was = |(id, got): (&String, &String)| needed.vectors.get(id) == Some(got);
+        let retired = self.retired(needed);
         (&self.op, &self.verifier, &self.family) == (&needed.op, &needed.verifier, &needed.family)
             && has_same_cause
-            && self.vectors.iter().all(|(id, got)| needed.vectors.get(id) == Some(got))
+            && self.vectors.iter().filter(|(id, _)| !retired.contains(end_of(id))).all(is_as_it_was)
+    }
+
+    /// The ends of the ids of all its vectors, failing and passing.
+    fn ids(&self) -> HashSet<&str> {
+        self.vectors.keys().map(|id| end_of(id)).chain(self.passing.split_whitespace()).collect()
+    }
+
+    /// The edge vectors of this entry that a later fairvec no longer has. Another seed would replace most
+    /// of them, and then none counts as retired.
+    fn retired(&self, needed: &Self) -> HashSet<&str> {
+        let (then, now) = (self.ids(), needed.ids());
+        let gone: HashSet<&str> = then.iter().copied().filter(|id| !now.contains(id)).collect();
+        let is_edge = self.family.as_deref() != Some(ORDINARY.name);
+        if is_edge && gone.len() * 2 <= then.len() { gone } else { HashSet::new() }
     }
 
     /// Whether this entry matches a current failure, and each further failing vector was added since.
     pub fn accepts(&self, needed: &Self) -> bool {
-        let added = needed.of.unwrap_or(0).saturating_sub(self.of.unwrap_or(0));
+        let added =
+            (needed.of.unwrap_or(0) + self.retired(needed).len() as u64).saturating_sub(self.of.unwrap_or(0));
         let passed: HashSet<&str> = self.passing.split_whitespace().collect();
+        let new = needed.vectors.keys().filter(|id| !self.vectors.contains_key(*id));
         self.is_about(needed)
-            && (needed.vectors.len() - self.vectors.len()) as u64 + needed.unlisted <= added
-            && !needed.vectors.keys().any(|id| passed.contains(end_of(id)))
+            && new.clone().count() as u64 + needed.unlisted <= added
+            && !new.into_iter().any(|id| passed.contains(end_of(id)))
     }
 }

@@ -166,6 +166,11 @@ impl Op {
         self.origin == Origin::BuiltIn
     }
 
+    /// The game, without the scheme or a variant: `limbo` for `stake/limbo-1e8`.
+    pub fn game(&self) -> &str {
+        self.name.split('/').nth(1).and_then(|name| name.split('-').next()).unwrap_or_default()
+    }
+
     /// The part of its name before the slash.
     pub fn scheme_name(&self) -> &str {
         self.name.split('/').next().unwrap_or_default()

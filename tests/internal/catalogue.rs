@@ -112,6 +112,27 @@ fn diagnosis_names_every_fault_that_is_caught() {
 }
 
 #[test]
+fn a_verifier_that_follows_another_casinos_rule_is_caught_and_told_so() {
+    for op in Library::built_in().ops() {
+        let (default, more) = (vectors(op, None, 100), vectors(op, Some("a"), 1000));
+        assert!(faults::of(op).iter().all(|it| !it.is_another_rule() || it.name.contains(op.scheme_name())));
+        for other in faults::other_rules(op, Library::built_in().ops()) {
+            let faulty = other.apply(&op.rule);
+            assert_eq!(
+                catch(&default, &faulty),
+                catch(&default, &faulty) || catch(&more, &faulty),
+                "{} {}",
+                op.name,
+                other.name
+            );
+            if other.name.starts_with("follows-") && other.name.ends_with("/dice") && op.game() == "dice" {
+                assert_eq!(findings(op, &faulty, &default)[0].name(), Some(&*other.name));
+            }
+        }
+    }
+}
+
+#[test]
 fn real_seeds_catch_every_fault_down_to_the_reach_of_the_table() {
     let least: Reach = crate::mining::TABLE_REACH.parse().unwrap();
     let mut missed = Vec::new();

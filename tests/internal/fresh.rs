@@ -19,7 +19,7 @@ pub fn assert_fresh(name: &str, contents: &[u8]) {
 }
 
 #[test]
-fn the_table_of_surveys_is_fresh() {
+fn the_table_of_scans_is_fresh() {
     assert_fresh("data/scans.json", crate::edges::scan_table().as_bytes());
 }
 
