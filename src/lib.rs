@@ -27,6 +27,7 @@ mod edges;
 mod engine;
 mod exam;
 mod faults;
+mod generator;
 mod implementation;
 mod mining;
 mod observation;

@@ -25,7 +25,7 @@ pub fn keys<T: Args>() -> Vec<Key> {
         let takes = match arg.get_action() {
             ArgAction::SetTrue => Takes::Flag,
             _ if arg.is_last_set() => Takes::Words,
-            ArgAction::Append if arg.get_value_names() == Some(&["NAME=VALUE".into()]) => {
+            ArgAction::Append if arg.get_value_names().is_some_and(|names| names[0].contains('=')) => {
                 Takes::Either(vec![Takes::Named(Box::new(Takes::Anything)), Takes::Text, Takes::Text.list()])
             }
             ArgAction::Append => Takes::Either(vec![Takes::Text.list(), Takes::Text]),

@@ -142,10 +142,53 @@ impl Value {
         }
     }
 
-    /// Puts a list in ascending order.
+    /// Puts each innermost list in ascending order, so that it can be compared in any order.
     pub(crate) fn sort(&mut self) {
-        if let Self::List(items) = self {
-            items.sort_by(Self::order);
+        match self {
+            Self::List(items) if items.iter().any(|item| matches!(item, Self::List(_))) => {
+                items.iter_mut().for_each(Self::sort)
+            }
+            Self::List(items) => items.sort_by(Self::order),
+            Self::Record(fields) => fields.iter_mut().for_each(|(_, field)| field.sort()),
+            _ => {}
+        }
+    }
+
+    /// The items of a list, or the fields of a record.
+    pub(crate) fn members(&self) -> Vec<&Self> {
+        match self {
+            Self::Record(fields) => fields.iter().map(|(_, field)| field).collect(),
+            other => other.items().unwrap_or_default().iter().collect(),
+        }
+    }
+
+    /// Each number, text and boolean in it, in order.
+    pub(crate) fn leaves(&self) -> Vec<&Self> {
+        match self {
+            Self::List(_) | Self::Record(_) => self.members().into_iter().flat_map(Self::leaves).collect(),
+            leaf => vec![leaf],
+        }
+    }
+
+    /// The position of the member that `key` names: an index into a list, or the name of a field.
+    pub(crate) fn position(&self, key: &Self) -> Option<usize> {
+        match self {
+            Self::Record(fields) => {
+                let key = key.typed();
+                fields.iter().position(|(name, _)| *name == key)
+            }
+            other => {
+                usize::try_from(key.integer()?).ok().filter(|&at| at < other.items().map_or(0, <[Self]>::len))
+            }
+        }
+    }
+
+    /// The member at a [`Value::position`].
+    pub(crate) fn member(&self, at: usize) -> Option<&Self> {
+        if let Self::Record(fields) = self {
+            fields.get(at).map(|(_, field)| field)
+        } else {
+            self.items()?.get(at)
         }
     }
 

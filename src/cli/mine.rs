@@ -12,7 +12,7 @@ use crate::config::Schemes;
 use crate::edges;
 use crate::mining::{self, Effort, Find, Finds, Goal, Journal, Pass, SPACE};
 use crate::scheme::Pins;
-use crate::text::counted;
+use crate::text::{counted, visible};
 use crate::vector::Reach;
 
 /// How far a pass has got is noted this often.
@@ -74,7 +74,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         let found: Vec<_> = Finds::built_in().of(op).chain(earlier.of(op)).collect();
         mining::goals(op, None, &edges::targets(op), &found, Effort::down_to(args.reach.weight()))
     }));
-    say(&match passes.is_empty() {
+    say(&match passes.is_empty() && !ops.iter().any(|op| op.rule.is_composite()) {
         true => {
             format!("Nothing to search for: each edge down to {} has real seeds or needs none.\n", args.reach)
         }
@@ -95,6 +95,19 @@ pub fn run(args: &Args) -> Result<Exit> {
     let (mut journal, mut count) = (Journal::open(&args.out)?, 0);
     for (pass, rate) in passes.iter_mut().zip(rates).take_while(|_| !interrupted()) {
         count += search(pass, rate, args.shard, &earlier, &mut journal)?;
+    }
+    // Cells and conditions are searched for in whole rounds, which no shard divides.
+    for op in ops.iter().filter(|_| args.shard.0 == 1) {
+        let known: Vec<_> = Finds::built_in().of(op).chain(earlier.of(op)).collect();
+        let mut written = Ok(());
+        mining::turns::search(op, args.reach.weight(), &known, &mut |finds, _| {
+            count += finds.len();
+            finds.iter().for_each(|(edge, _)| say(&format!("found {}: {}\n", op.name, visible(edge.note()))));
+            written =
+                finds.into_iter().try_for_each(|(edge, input)| journal.found(Find::new(op, &edge, input)));
+            written.is_ok() && !interrupted()
+        });
+        written?;
     }
     let kept = format!("Kept {} in {}.", counted(count, "new find"), args.out.display());
     if interrupted() {

@@ -1,6 +1,7 @@
 //! From wrong answers to causes. A cause is named only if the reference with that fault predicts all of
 //! the verifier's answers on the op, the right ones as well as the wrong: a wrong cause is worse than none.
 
+mod cells;
 mod finding;
 mod fit;
 mod naming;

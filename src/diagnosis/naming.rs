@@ -82,7 +82,7 @@ fn named(suspects: &Suspects<'_>, at: usize, failures: Failures<'_>) -> Finding 
     let widest = others.iter().flatten().filter_map(|other| estimator.reach(other)).fold(reach, Reach::wider);
     let played = fit.iter().map(|&at| suspects.faults[at].name.clone()).collect();
     let heading = match others.len() {
-        0 => fault.name.clone(),
+        0 => shortened(&fault.name, 100),
         count => format!("{}, or {}", fault.name, counted(count, "other fault")),
     };
     Finding {

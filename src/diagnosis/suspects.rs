@@ -43,6 +43,14 @@ impl<'a> Suspects<'a> {
             return suspects;
         }
         suspects.search();
+        // A table is blamed only where no one fault of the catalogue fits.
+        if suspects.fits.first().is_none_or(|fit| fit.len() > 1)
+            && let Some(cells) =
+                super::cells::inferred(&case.subject.op.rule, &suspects.right, &case.tally.observations)
+        {
+            suspects.faults.push(cells);
+            suspects.search();
+        }
         if suspects.fits.is_empty() && crashes {
             suspects.with_crashes = false;
             suspects.search();

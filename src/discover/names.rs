@@ -1,7 +1,7 @@
 //! What people call an op's inputs, and the orders that they take them in.
 
 /// Parts of the names of parameters, and the arguments that they suggest. The first that fits wins.
-const HINTS: [(&[&str], &[&str]); 14] = [
+const HINTS: [(&[&str], &[&str]); 16] = [
     (&["commit", "hashed", "seedhash"], &[COMMITMENT]),
     (&["client", "player", "user", "public"], &["client_seed", "salt"]),
     (&["server", "secret", "house", "private"], &["server_seed", "game_hash"]),
@@ -10,6 +10,8 @@ const HINTS: [(&[&str], &[&str]); 14] = [
     (&["nonce", "round", "betid", "betn", "index"], &["nonce"]),
     (&["hash", "digest", "hex", "hmac"], &["game_hash", "digest", DIGEST]),
     (&["seed", "key"], &["server_seed", "round_seed", "game_hash"]),
+    (&["risk", "difficulty", "level"], &["risk", "difficulty"]),
+    (&["pick", "select", "chosen"], &["picks"]),
     (&["mine", "bomb"], &["mines"]),
     (&["row", "pin"], &["rows"]),
     (&["segment", "size", "range", "max"], &["segments", "n", "ranges"]),

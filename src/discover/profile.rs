@@ -36,7 +36,7 @@ impl Profile {
         let params = &op.rule.params;
         let example = rounds::ordinary(op, 1).pop().and_then(|round| round.expected).unwrap_or(Value::Null);
         let item = if let Value::List(items) = &example { items.first() } else { Some(&example) };
-        let is_text = matches!(item, Some(Value::Text(_)));
+        let is_text = matches!(item, Some(Value::Text(_))) && op.rule.labels().is_empty();
         let is_fraction = item.and_then(Value::number).is_some_and(|number| number > 0.0 && number < 1.0);
         let role = if !params.iter().any(|param| param.kind.is_seed() && param.name != "digest") {
             Role::Formula

@@ -10,9 +10,11 @@ use regex::Regex;
 use crate::scheme::Op;
 use crate::value::Value;
 use crate::vector::{Given, Ruling, Vector};
-use crate::verifier::{Check, Found, NumberFormat, ResultLocator, Shape, json_paths, without_colours};
+use crate::verifier::{
+    Check, Found, NumberFormat, ResultLocator, Shape, json_paths, plain_key, without_colours,
+};
 
-const UNITS: [f64; 4] = [0.01, 1e-3, 1e-4, 1e-6];
+const UNITS: [f64; 5] = [0.01, 1e-3, 1e-4, 1e-6, 1e-8];
 /// How many labels are tried, from the end of a command's output.
 const MAX_LABELS: usize = 24;
 
@@ -23,20 +25,8 @@ struct Location {
     field: Option<String>,
 }
 
-/// Values of `unit`, `base` and `sorted`.
-#[derive(Clone, Copy, Default)]
-struct Conversion {
-    unit: Option<f64>,
-    base: Option<i32>,
-    sorted: bool,
-}
-
-fn with(
-    check: &Check,
-    Location { pattern, field }: Location,
-    Conversion { unit, base, sorted }: Conversion,
-) -> Check {
-    check.reshaped(|shape| *shape = Shape { pattern, field, unit, base, sorted, ..shape.clone() })
+fn located(check: &Check, Location { pattern, field }: Location) -> Check {
+    check.reshaped(|shape| (shape.pattern, shape.field) = (pattern, field))
 }
 
 /// Keeps the locators that it has tried, since a pattern is slow to compile.
@@ -53,18 +43,30 @@ impl Reader {
         results: &[Option<&str>],
     ) -> Option<(Check, usize)> {
         let (sample, expected) = (results.iter().flatten().next()?, rounds.first()?.expected.as_ref()?);
-        let conversions = conversions(check, expected);
+        let conversions = conversions(&check.shape, expected);
+        let formats: Vec<_> =
+            conversions.iter().map(|shape| NumberFormat::new(shape, &op.rule).ok()).collect();
         let mut best: Option<(Check, usize)> = None;
         for location in locations(check, sample, expected) {
-            let compile = |location: &Location| {
-                ResultLocator::new(&with(check, location.clone(), Conversion::default())).ok()
-            };
+            let compile = |location: &Location| ResultLocator::new(&located(check, location.clone())).ok();
             let Some(locator) = self.0.entry(location.clone()).or_insert_with_key(compile) else { continue };
             let found = find_all(locator, results);
-            for &conversion in &conversions {
-                let right = conversion.count_right(op, rounds, &found);
-                if right > best.as_ref().map_or(0, |(_, most)| *most) {
-                    best = Some((with(check, location.clone(), conversion), right));
+            let rename =
+                if check.shape.rename.is_empty() { plain_renames(op, expected, &found) } else { Vec::new() };
+            for (shape, format) in conversions.iter().zip(&formats) {
+                let renamed = Shape { rename: rename.clone(), ..shape.clone() };
+                let other =
+                    (!rename.is_empty()).then(|| NumberFormat::new(&renamed, &op.rule).ok()).flatten();
+                for (shape, format) in [(shape, format), (&renamed, &other)] {
+                    let right = format
+                        .as_ref()
+                        .map_or(0, |format| right_under(format, shape.sorted, op, rounds, &found));
+                    if right > best.as_ref().map_or(0, |(_, most)| *most) {
+                        best = Some((
+                            located(&check.reshaped(|own| own.clone_from(shape)), location.clone()),
+                            right,
+                        ));
+                    }
                 }
             }
         }
@@ -74,47 +76,104 @@ impl Reader {
 
 /// How many of these results are right as the check reads them.
 pub(super) fn count_right(check: &Check, op: &Op, rounds: &[Vector], results: &[Option<&str>]) -> usize {
-    let count = |locator| Conversion::of(check).count_right(op, rounds, &find_all(&locator, results));
-    ResultLocator::new(check).map_or(0, count)
+    let (Ok(locator), Ok(format)) = (ResultLocator::new(check), NumberFormat::new(&check.shape, &op.rule))
+    else {
+        return 0;
+    };
+    right_under(&format, check.shape.sorted, op, rounds, &find_all(&locator, results))
 }
 
 fn find_all<'a>(locator: &ResultLocator, results: &[Option<&'a str>]) -> Vec<Option<Found<'a>>> {
     results.iter().map(|result| locator.find((*result)?).ok()).collect()
 }
 
-impl Conversion {
-    fn of(check: &Check) -> Self {
-        Self { unit: check.shape.unit, base: check.shape.base, sorted: check.shape.sorted }
-    }
-
-    fn count_right(self, op: &Op, rounds: &[Vector], found: &[Option<Found<'_>>]) -> usize {
-        let Ok(format) = NumberFormat::new(self.unit, self.base, &op.rule) else { return 0 };
-        let is_right = |(round, found): &(&Vector, &Option<Found<'_>>)| {
-            let (Some(expected), Some(found)) = (&round.expected, found) else { return false };
-            let Some(mut answer) = format.answer(found, expected) else { return false };
-            let mut round = Cow::Borrowed(*round);
-            if self.sorted || op.is_order_free {
-                round.to_mut().expected.iter_mut().chain([&mut answer]).for_each(Value::sort);
-            }
-            round.judge(Given::Answer(&answer)) == Ruling::Right
-        };
-        rounds.iter().zip(found).filter(is_right).count()
-    }
+fn right_under(
+    format: &NumberFormat,
+    is_sorted: bool,
+    op: &Op,
+    rounds: &[Vector],
+    found: &[Option<Found<'_>>],
+) -> usize {
+    let is_right = |(round, found): &(&Vector, &Option<Found<'_>>)| {
+        let (Some(expected), Some(found)) = (&round.expected, found) else { return false };
+        let Some(mut answer) = format.answer(found, expected) else { return false };
+        let mut round = Cow::Borrowed(*round);
+        if is_sorted || op.is_order_free {
+            round.to_mut().expected.iter_mut().chain([&mut answer]).for_each(Value::sort);
+        }
+        round.judge(Given::Answer(&answer)) == Ruling::Right
+    };
+    rounds.iter().zip(found).filter(is_right).count()
 }
 
-fn conversions(check: &Check, expected: &Value) -> Vec<Conversion> {
-    let (given, none) = (Conversion::of(check), Conversion::default());
-    match expected {
-        Value::Number(_) => {
-            let units = UNITS.map(|unit| Conversion { unit: Some(unit), ..none });
-            [&[given, none], &units[..]].concat()
+/// The given shape, and then the same with each `unit`, `base` and `sorted` that is worth trying.
+fn conversions(given: &Shape, expected: &Value) -> Vec<Shape> {
+    let none = Shape { unit: None, unit_of: Vec::new(), base: None, sorted: false, ..given.clone() };
+    let units = |unit_of: Vec<String>| {
+        UNITS.map(|unit| Shape { unit: Some(unit), unit_of: unit_of.clone(), ..none.clone() })
+    };
+    let bases = |sorted| [None, Some(0), Some(1)].map(|base| Shape { base, sorted, ..none.clone() });
+    let others = match expected {
+        Value::Record(fields) => fields
+            .iter()
+            .filter(|(_, it)| it.number().is_some())
+            .flat_map(|(key, _)| units(vec![key.clone()]))
+            .collect(),
+        Value::List(_) if expected.leaves().iter().all(|leaf| leaf.number().is_some()) => {
+            [&bases(false)[..], &bases(true), &units(Vec::new())[..1]].concat()
         }
-        Value::List(_) => {
-            let bases = |sorted| [None, Some(0), Some(1)].map(|base| Conversion { base, sorted, ..none });
-            [&[given][..], &bases(false), &bases(true)].concat()
-        }
-        _ => vec![none],
+        Value::List(_) => bases(true)[..1].to_vec(),
+        Value::Number(_) => units(Vec::new()).into(),
+        _ => Vec::new(),
+    };
+    [vec![given.clone(), none], others].concat()
+}
+
+/// Renames that the words themselves leave no doubt of, whatever the answers: a label's initial or its singular,
+/// the sign of a suit, or a key in another spelling.
+fn plain_renames(op: &Op, expected: &Value, found: &[Option<Found<'_>>]) -> Vec<String> {
+    static WORD: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[A-Za-z_]+|[♣♦♥♠]").expect("a valid pattern"));
+    let keys = if let Value::Record(fields) = expected {
+        fields.iter().map(|(key, _)| key.clone()).collect()
+    } else {
+        Vec::new()
+    };
+    let labels = if expected.leaves().iter().any(|leaf| leaf.text().is_some()) {
+        op.rule.labels()
+    } else {
+        IndexSet::new()
+    };
+    if keys.is_empty() && labels.is_empty() {
+        return Vec::new();
     }
+    let texts: Vec<String> = found
+        .iter()
+        .flatten()
+        .map(|it| serde_json::from_str::<Value>(it.text()).map_or(it.text().to_owned(), |json| json.json()))
+        .collect();
+    let theirs: IndexSet<&str> =
+        texts.iter().flat_map(|text| WORD.find_iter(text)).map(|word| word.as_str()).collect();
+    let rename = |word: &&str| {
+        let plain = plain_key(word);
+        let is_known = keys.iter().chain(&labels).any(|ours| plain_key(ours) == plain);
+        let suit = "♣♦♥♠"
+            .chars()
+            .zip("CDHS".chars())
+            .find(|(sign, _)| word.starts_with(*sign))
+            .filter(|_| labels.contains("AS"));
+        let spelt =
+            keys.iter().filter(|key| key.len() > 4 && strsim::levenshtein(&plain_key(key), &plain) == 1);
+        let cut = labels.iter().filter(|label| {
+            label.len() > 3 && !keys.contains(label) && label.to_lowercase().starts_with(&plain)
+        });
+        match (suit, &spelt.chain(cut).collect::<Vec<_>>()[..]) {
+            (Some((_, letter)), _) => Some(format!("{word}={letter}")),
+            (_, [only]) if !is_known && !plain.is_empty() => Some(format!("{word}={only}")),
+            _ => None,
+        }
+    };
+    theirs.iter().filter_map(rename).collect()
 }
 
 fn locations(check: &Check, sample: &str, expected: &Value) -> IndexSet<Location> {

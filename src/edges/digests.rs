@@ -13,7 +13,7 @@ const PRECISION: usize = 53;
 /// The patterns of the first block that a round reads, or of the digest that is its result.
 pub(super) fn patterns(rule: &Rule) -> Vec<DigestTarget<'_>> {
     let (mut targets, draws) = (Vec::new(), rule.draws());
-    if rule.streams.is_empty() {
+    if rule.streams.is_empty() || rule.is_composite() && draws.iter().all(|draw| draw.read.bits.is_none()) {
         return targets;
     }
     let mut add = |step, family, name: &str, share: f64, pattern| {

@@ -1,6 +1,7 @@
 //! Forges the digests of a round so that they meet a target (clause 7.5).
 
 use super::target::{DigestPattern, DigestTarget, Words};
+use super::turns::forge_named_digests;
 use crate::engine::{Hooks, WordPosition};
 use crate::random::SeededRng;
 use crate::rule::expr::Vars;
@@ -83,6 +84,12 @@ impl DigestTarget<'_> {
         if planter.script.len() > 0 || !script.is_empty() && forged.iter().any(is_hidden) {
             return None;
         }
+        // Planting a word may move the start of a sliding read.
+        if step.read.slide.is_some() {
+            let mut words = Vec::<(WordPosition, i128)>::new();
+            drop(rule.run_with(&input, &forged, &mut [&mut words]));
+            self.is_met_by(&words).then_some(())?;
+        }
         if let Stream::Given(position) = step.stream {
             input[*position] = forged.pop()?.digest.to_string().into();
         }
@@ -148,7 +155,17 @@ pub fn probes(op: &Op) -> Vec<Vector> {
     let (rule, mut rng) = (&op.rule, SeededRng::new(&["probes", &op.name]));
     let shows = |probe: &Vector| !probe.forged.is_empty() && probe.is_failed_by(&rule.run(&probe.input, &[]));
     let anything = DigestTarget::anything(rule);
-    let random = (0..PROBES * 20).flat_map(|_| anything.forge(rule, &mut rng));
+    let random = (0..PROBES * 20).flat_map(|_| {
+        let mut probes = anything.forge(rule, &mut rng);
+        if anything.bits().is_none() && rule.is_composite() {
+            let inputs = rule.ordinary_inputs(&mut rng);
+            let forged = forge_named_digests(rule, &inputs, |real| {
+                Digest::from_hex(&rng.hex(real.bits() / 4)).unwrap_or(*real)
+            });
+            probes.extend(Vector::new(rule, inputs, forged, None));
+        }
+        probes
+    });
     let mut probes: Vec<Vector> = random.filter(shows).take(PROBES).collect();
     if probes.len() < PROBES {
         // Where nearly every round has one result, only a digest that is aimed at another shows anything.

@@ -13,6 +13,7 @@ mod scanned;
 mod seeds;
 mod steps;
 mod target;
+mod turns;
 mod walk;
 
 use indexmap::IndexMap;
@@ -24,6 +25,7 @@ pub use scan::{BoundaryScan, Thoroughness};
 pub use scanned::scan_table;
 pub use scanned::scans;
 pub use target::{DigestPattern, DigestTarget, Words, count};
+pub use turns::{Turns, Witness, with_new_seeds};
 
 use crate::scheme::Op;
 use crate::vector::Vector;
@@ -69,6 +71,9 @@ pub fn unmined(op: &Op, seed: &str, targets: &[DigestTarget<'_>]) -> Edges {
         maker.vectors.extend(target.forge_noting(&op.rule, &mut rng, &mut why));
         why.inspect(|why| undefined.entry(why).or_default().push(target.edge.note()));
     }
+    let found = Turns::of(&op.rule);
+    turns::add(&mut maker, &found);
+    found.undefined.iter().for_each(|(why, name)| undefined.entry(why).or_default().push(name));
     let sentence = |(why, notes): (&str, Vec<&str>)| match notes.len() {
         ..=3 => format!("{why}, on: {}", notes.join("; ")),
         all => format!("{why}, on: {}; and {} more", notes[..3].join("; "), all - 3),

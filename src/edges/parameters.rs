@@ -29,6 +29,27 @@ pub(super) fn add(maker: &mut Maker<'_>) {
                 );
             }
             Kind::List(bounds) => lists(maker, position, bounds),
+            Kind::Choice(names) if rule.hashes() => {
+                maker.vary(
+                    &PARAMETERS,
+                    "each name",
+                    Reach::Typed,
+                    position,
+                    names.iter().map(|name| name.as_str().into()),
+                );
+            }
+            Kind::Picks(numbers, counts) => {
+                let ends =
+                    |len| [numbers.clone().take(len).collect(), numbers.clone().rev().take(len).collect()];
+                let lens = [counts.start(), counts.end()].map(|&len| usize::try_from(len).unwrap_or(0));
+                maker.vary(
+                    &PARAMETERS,
+                    "the lowest or the highest numbers",
+                    Reach::Typed,
+                    position,
+                    lens.into_iter().flat_map(ends),
+                );
+            }
             _ => {}
         }
     }

@@ -33,6 +33,7 @@ fn has_plateaus(expr: &Expr) -> bool {
 /// Whether [`listed`] can work a formula out on every word.
 pub(super) fn is_listable(site: &DrawSite<'_>) -> bool {
     !site.step.map.string
+        && site.step.map.expr.is_curve()
         && has_plateaus(&site.step.map.expr)
         && last_word(site).is_some_and(|last| last < MAX_LISTED)
 }

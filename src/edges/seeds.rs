@@ -70,7 +70,9 @@ pub(super) fn add(maker: &mut Maker<'_>) {
         match param.kind {
             Kind::Text => client_seeds(maker, position),
             Kind::Nonce => nonces(maker, position),
-            Kind::Seed | Kind::Hex | Kind::CheckedHex | Kind::PastedHex => server_seeds(maker, position),
+            Kind::Seed | Kind::Hex | Kind::HexOf(_) | Kind::CheckedHex | Kind::PastedHex => {
+                server_seeds(maker, position)
+            }
             _ => {}
         }
     }
@@ -172,14 +174,15 @@ fn nonces(maker: &mut Maker<'_>, position: usize) {
 }
 
 fn server_seeds(maker: &mut Maker<'_>, position: usize) {
+    let len = maker.rule.params[position].kind.digits();
     let mut rng = maker.rng(&SERVER_SEEDS, &maker.rule.params[position].name);
     let mut vary = |family, name, reach, seeds: Vec<String>| {
         maker.vary(family, name, reach, position, seeds.into_iter().map(Value::Text));
     };
-    let zeros = [1, 2, 2, 8].map(|zeros| "0".repeat(zeros) + &rng.hex(64 - zeros));
+    let zeros = [1, 2, 2, 8].map(|zeros| "0".repeat(zeros) + &rng.hex(len - zeros));
     vary(&SERVER_SEEDS, "leading zeros", Reach::share(1.0 / 256.0), zeros.into());
-    vary(&SERVER_SEEDS, "trailing zeros", Reach::share(1.0 / 256.0), vec![rng.hex(62) + "00"]);
-    let rare = vec![rng.text(b"0123456789", 64), "0".repeat(64), "f".repeat(64)];
+    vary(&SERVER_SEEDS, "trailing zeros", Reach::share(1.0 / 256.0), vec![rng.hex(len - 2) + "00"]);
+    let rare = vec![rng.text(b"0123456789", len), "0".repeat(len), "f".repeat(len)];
     vary(&SERVER_SEEDS, "digits only, or all alike", Reach::share(1e-13), rare);
 
     let seed = rng.hex(63) + "f";

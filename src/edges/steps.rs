@@ -10,7 +10,9 @@ const SAMPLES: u64 = 256;
 
 /// Whether a formula rounds something that depends on the word.
 pub(super) fn has_steps(map: &Formula) -> bool {
-    !map.string && map.expr.has(&|part| matches!(part, Expr::Unary(Unary::Round(_), _)) && part.has_word())
+    !map.string
+        && map.expr.is_curve()
+        && map.expr.has(&|part| matches!(part, Expr::Unary(Unary::Round(_), _)) && part.has_word())
 }
 
 /// The last word that need be looked at: the highest, or where the formula uses only `x % n`, `n - 1`.

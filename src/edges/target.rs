@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::steps::period;
 use crate::engine::{DrawSite, Rank, WordPosition};
 use crate::random::SeededRng;
-use crate::rule::{DrawView, Kind, Multiple, Rule, top_word};
+use crate::rule::{DrawView, Multiple, Rule, top_word};
 use crate::value::Value;
 use crate::vector::{Edge, Family, Reach, family};
 
@@ -69,7 +69,11 @@ impl<'a> DigestTarget<'a> {
     /// A target that any digest meets, in a round with many draws and many possible answers.
     pub fn anything(rule: &'a Rule) -> Self {
         let edge = Edge::new(&family::ORDINARY, "any digest", Reach::Share(1.0));
-        let any = Self::block(rule.draws().first().copied(), edge, DigestPattern::Random);
+        let any = Self::block(
+            rule.draws().into_iter().min_by_key(|draw| draw.read.output.is_some()),
+            edge,
+            DigestPattern::Random,
+        );
         let main = rule.draw_sites().into_iter().filter(|site| site.rank == Rank::Main);
         let all: Vec<Self> = main.map(|site| Self { params: Some(site.inputs), ..any.clone() }).collect();
         let variety = |it: &Self| if all.len() > 1 { it.answers(rule).len().min(ENOUGH_ANSWERS) } else { 0 };
@@ -179,13 +183,10 @@ impl<'a> DigestTarget<'a> {
 
     /// Inputs with random seeds and this target's game parameters.
     pub fn inputs(&self, rule: &Rule, rng: &mut SeededRng) -> Vec<Value> {
-        let mut inputs = rule.ordinary_inputs(rng);
-        if let Some(params) = &self.params {
-            rule.inputs_where(Kind::is_game_parameter)
-                .into_iter()
-                .for_each(|at| inputs[at] = params[at].clone());
+        match &self.params {
+            Some(params) => rule.inputs_like(params, rng),
+            None => rule.ordinary_inputs(rng),
         }
-        inputs
     }
 
     /// How often each answer comes up in some random rounds with its game parameters.

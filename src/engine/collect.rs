@@ -1,8 +1,10 @@
 //! From the draws of a step to its value (clause 5).
 
+use std::borrow::Cow;
+
 use super::Round;
 use super::words::Reader;
-use crate::rule::expr::Arithmetic;
+use crate::rule::expr::{Arithmetic, Expr, Note};
 use crate::rule::{Collect, Count, Draw, Pool};
 use crate::value::{NoResult, Outcome, Value};
 
@@ -39,7 +41,16 @@ impl Round<'_, '_> {
 }
 
 fn pick(reader: &mut Reader<'_, '_, '_>, pool: &Pool, count: usize) -> Outcome {
-    let len = pool.items.value(Arithmetic::Exact, &reader.round.vars())?.items().ok_or(NO_LIST)?.len();
+    let vars = reader.round.vars();
+    let entry = pool.items.entry(Arithmetic::Exact, &vars).transpose()?;
+    // The reader is needed for the draws, so items that are worked out from the round are copied out of it.
+    let items = match (entry, &*pool.items) {
+        (Some(entry), _) => Cow::Borrowed(&entry.value),
+        (None, Expr::Literal(items)) => Cow::Borrowed(&**items),
+        (None, items) => Cow::Owned(items.value(Arithmetic::Exact, &vars)?.into_owned()),
+    };
+    let items = items.items().ok_or(NO_LIST)?;
+    let len = items.len();
     if count > len {
         return Err(NoResult::Undefined("there are more draws than items"));
     }
@@ -55,6 +66,8 @@ fn pick(reader: &mut Reader<'_, '_, '_>, pool: &Pool, count: usize) -> Outcome {
                 .unwrap_or(Err(NO_ITEM)),
         }
     })?;
-    let items = pool.items.value(Arithmetic::Exact, &reader.round.vars())?;
-    Ok(picked.into_iter().filter_map(|at| items.items()?.get(at).cloned()).collect())
+    if let Some(entry) = entry {
+        picked.iter().for_each(|&at| reader.round.vars().note(Note::Cell(&entry.members[at])));
+    }
+    Ok(picked.into_iter().filter_map(|at| items.get(at).cloned()).collect())
 }

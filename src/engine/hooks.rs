@@ -52,6 +52,9 @@ pub trait Hooks {
         None
     }
 
+    /// A step is about to draw, after its stream has served so many draws.
+    fn drawing(&mut self, step: usize, served: usize, named: &[Value]) {}
+
     /// A hash is about to be computed.
     fn hashing(&mut self, call: &mut HashCall) {}
 
@@ -80,6 +83,9 @@ pub trait Hooks {
     fn stray_index(&mut self, drawn: &Value, len: usize) -> Option<Result<usize, NoResult>> {
         None
     }
+
+    /// A step has its value.
+    fn named(&mut self, name: &str, value: &Value) {}
 
     fn result(&mut self, result: Value) -> Outcome {
         Ok(result)

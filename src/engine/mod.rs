@@ -16,7 +16,7 @@ pub use sites::{DrawSite, Rank};
 pub use trace::{Event, Trace, show_outcome};
 use words::Cursor;
 
-use crate::rule::expr::{Arithmetic, Vars};
+use crate::rule::expr::{Arithmetic, Note, Vars};
 use crate::rule::{Action, Block, Forgery, Formula, MAX_DRAWS, Repeat, Rule};
 use crate::value::{NoResult, Outcome, Value};
 
@@ -30,6 +30,7 @@ struct Round<'a, 'h> {
     /// How far each stream has been read, once it is open.
     cursors: Vec<Option<Cursor>>,
     hooks: &'a mut [&'h mut dyn Hooks],
+    watcher: Option<&'a dyn Fn(Note<'_>)>,
 }
 
 impl Rule {
@@ -40,14 +41,32 @@ impl Rule {
 
     /// The outcome of a round in which each of `hooks`, in turn, sees and may change each value.
     pub fn run_with(&self, inputs: &[Value], forged: &[Forgery], hooks: &mut [&mut dyn Hooks]) -> Outcome {
+        self.run_noted(inputs, forged, hooks, None)
+    }
+
+    /// The outcome of a round, whose turns are also shown to `watcher`.
+    pub fn run_noted(
+        &self,
+        inputs: &[Value],
+        forged: &[Forgery],
+        hooks: &mut [&mut dyn Hooks],
+        watcher: Option<&dyn Fn(Note<'_>)>,
+    ) -> Outcome {
         if inputs.len() != self.params.len() {
             return Err(NoResult::Undefined("the op takes another number of inputs"));
         }
         let mut inputs = Cow::Borrowed(inputs);
         hooks.iter_mut().try_for_each(|hook| hook.inputs(&mut inputs))?;
         self.params.iter().zip(inputs.iter()).try_for_each(|(param, input)| param.kind.check(input))?;
-        let mut round =
-            Round { rule: self, inputs: &inputs, forged, named: Vec::new(), cursors: Vec::new(), hooks };
+        let mut round = Round {
+            rule: self,
+            inputs: &inputs,
+            forged,
+            named: Vec::new(),
+            cursors: Vec::new(),
+            hooks,
+            watcher,
+        };
         let result = round.block(&self.body)?;
         hooks.iter_mut().try_fold(result, |result, hook| hook.result(result))
     }
@@ -55,7 +74,7 @@ impl Rule {
 
 impl Round<'_, '_> {
     fn vars(&self) -> Vars<'_> {
-        Vars { named: &self.named, ..Vars::of(self.inputs) }
+        Vars { named: &self.named, watcher: self.watcher, ..Vars::of(self.inputs) }
     }
 
     fn block(&mut self, block: &Block) -> Outcome {
@@ -65,13 +84,14 @@ impl Round<'_, '_> {
                 Action::Digest(stream) => Value::Text(self.digest(*stream, 0)?.to_string()),
                 Action::Draw(draw) => self.collect(draw)?,
                 Action::Let(formula) => self.formula(formula)?,
-                Action::Repeat(repeat) => self.repeat(repeat)?,
+                Action::Repeat(repeat) => self.repeat(&step.name, repeat)?,
             };
             // Most results are the last step's value, which then need not be copied.
             if nth + 1 == block.steps.len() && block.result.is_slot(self.inputs.len() + self.named.len()) {
                 self.named.truncate(outer);
                 return Ok(value);
             }
+            self.hooks.iter_mut().for_each(|hook| hook.named(&step.name, &value));
             self.named.push(value);
         }
         let result = self.formula(&block.result);
@@ -80,16 +100,17 @@ impl Round<'_, '_> {
     }
 
     fn formula(&mut self, formula: &Formula) -> Outcome {
-        let vars = Vars { named: &self.named, ..Vars::of(self.inputs) };
+        let vars = Vars { named: &self.named, watcher: self.watcher, ..Vars::of(self.inputs) };
         apply(formula, &vars, self.hooks)
     }
 
-    fn repeat(&mut self, repeat: &Repeat) -> Outcome {
+    fn repeat(&mut self, name: &str, repeat: &Repeat) -> Outcome {
         let times = repeat.times.value(Arithmetic::Exact, &self.vars())?.integer();
         let times = times.and_then(|times| usize::try_from(times).ok()).filter(|&times| times <= MAX_DRAWS);
         let list = self.named.len();
         self.named.extend([Value::List(Vec::new()), Value::Null]);
-        for index in 0..times.ok_or(NoResult::Undefined("a step repeats from 0 to 4,096 times"))? {
+        let times = times.ok_or(NoResult::Undefined("a step repeats from 0 to 4,096 times"))?;
+        for index in 0..times {
             self.named[list + 1] = index.into();
             if !repeat.condition.as_ref().map_or(Ok(true), |condition| condition.holds(&self.vars()))? {
                 break;
@@ -98,6 +119,10 @@ impl Round<'_, '_> {
             if let Value::List(items) = &mut self.named[list] {
                 items.push(item);
             }
+        }
+        if repeat.condition.is_some() {
+            let count = self.named[list].items().map_or(0, <[Value]>::len);
+            self.vars().note(Note::Repeated(name, count, count == times));
         }
         self.named.truncate(list + 1);
         Ok(self.named.swap_remove(list))

@@ -23,6 +23,8 @@ pub enum Event {
     Bytes(WordPosition),
     /// A word is read, and taken for this number.
     Word(WordPosition, i128),
+    /// A step has its value.
+    Named(String, Value),
     /// Arithmetic is worked out.
     Formula {
         formula: String,
@@ -54,6 +56,10 @@ impl Hooks for Vec<Event> {
         }
         self.push(Event::Word(*position, word));
         Ok(word)
+    }
+
+    fn named(&mut self, name: &str, value: &Value) {
+        self.push(Event::Named(name.to_owned(), value.clone()));
     }
 
     fn worked_out(&mut self, formula: &Formula, vars: &Vars<'_>, outcome: &Outcome) {
@@ -127,23 +133,25 @@ impl Trace {
                     }
                     block = Some(digest);
                 }
-                Event::Bytes(spot) => add(
-                    &format!("read {}", spot.draw + 1),
-                    format!("{} bytes from byte {}", spot.bits / 8, spot.at / 8),
+                Event::Bytes(position) => add(
+                    &format!("read {}", position.draw + 1),
+                    format!("{} bytes from byte {}", position.bits / 8, position.at / 8),
                 ),
-                Event::Word(spot, word) => {
+                Event::Word(position, word) => {
                     let digits = block.map(Digest::to_string).unwrap_or_default();
-                    let digits = digits.get(spot.at / 4..(spot.at + spot.bits).div_ceil(4)).unwrap_or("…");
-                    let fate = match spot.limit {
+                    let digits =
+                        digits.get(position.at / 4..(position.at + position.bits).div_ceil(4)).unwrap_or("…");
+                    let fate = match position.limit {
                         Some(limit) if *word < limit => format!(", kept: below {limit}"),
                         Some(limit) => format!(", rejected: not below {limit}"),
                         None => String::new(),
                     };
-                    add(&format!("word at digit {}", spot.at / 4), format!("{digits} = {word}{fate}"));
+                    add(&format!("word at digit {}", position.at / 4), format!("{digits} = {word}{fate}"));
                 }
+                Event::Named(name, value) => add(name, visible(&shortened(&value.json(), 400))),
                 Event::Formula { formula, exact, computed, outcome } => {
                     let gives = show_outcome(outcome);
-                    add("formula", formula.clone());
+                    add("formula", visible(formula));
                     if *exact != gives {
                         add("exact value", exact.clone());
                     }
@@ -152,7 +160,7 @@ impl Trace {
                 }
             }
         }
-        lines.push(("result".to_owned(), show_outcome(&self.outcome)));
+        lines.push(("result".to_owned(), visible(&show_outcome(&self.outcome))));
         lines
     }
 }

@@ -1,8 +1,9 @@
 //! From digests to words (clause 3).
 
 use super::{Round, WordPosition};
-use crate::rule::expr::Vars;
-use crate::rule::{BlockEnd, Digest, Draw, DrawView, Exhausted};
+use crate::generator::{Algorithm, Generator, Output};
+use crate::rule::expr::{Arithmetic, Expr, Note, Vars};
+use crate::rule::{BlockEnd, DOUBLE_BITS, Digest, Draw, DrawView, Exhausted, Stream};
 use crate::value::{NoResult, Outcome, Value};
 
 /// A draw that rejects this many words is given up as undefined.
@@ -19,6 +20,7 @@ pub(super) struct Cursor {
     at: usize,
     /// How many draws the stream has served.
     draws: usize,
+    generator: Option<Box<Generator>>,
 }
 
 /// One step's reading of its stream.
@@ -31,12 +33,24 @@ pub(super) struct Reader<'r, 'a, 'h> {
 impl<'r, 'a, 'h> Reader<'r, 'a, 'h> {
     /// Goes on where the stream stands. Its first block is made at once, as that is when a bad seed is refused.
     pub fn open(round: &'r mut Round<'a, 'h>, draw: &'r Draw) -> Result<Self, NoResult> {
-        if let Some(cursor) = round.cursors.get_mut(draw.stream).and_then(Option::take) {
+        let kept = round.cursors.get_mut(draw.stream).and_then(Option::take).filter(|_| !draw.restarts);
+        let served = kept.as_ref().map_or(0, |cursor| cursor.draws);
+        round.hooks.iter_mut().for_each(|hook| hook.drawing(draw.id, served, &round.named));
+        if let Some(cursor) = kept {
             return Ok(Self { round, draw, cursor });
         }
-        let mut digest = round.digest(draw.stream, 0)?;
-        round.hooks.iter_mut().for_each(|hook| hook.block(draw.stream, &mut digest));
-        Ok(Self { round, draw, cursor: Cursor { digest, index: 0, at: draw.read.start, draws: 0 } })
+        let cursor = Cursor {
+            digest: Digest::new(&[]),
+            index: 0,
+            at: 0,
+            draws: 0,
+            generator: round.generator(draw.stream)?,
+        };
+        let mut reader = Self { round, draw, cursor };
+        if reader.cursor.generator.is_none() {
+            reader.enter_block(0)?;
+        }
+        Ok(reader)
     }
 
     /// Leaves the stream for a later step to go on with.
@@ -52,6 +66,9 @@ impl<'r, 'a, 'h> Reader<'r, 'a, 'h> {
         self.cursor.draws += 1;
         if read.skip_range_one && range == 1 {
             return self.map(0, range);
+        }
+        if let Some((output, bound)) = &read.output {
+            return self.generate(*output, bound, range).and_then(|x| self.map(x, range));
         }
         if nth > 0 && read.per_block.is_some_and(|draws| nth % draws == 0) {
             self.next_block()?;
@@ -82,8 +99,39 @@ impl<'r, 'a, 'h> Reader<'r, 'a, 'h> {
 
     fn map(&mut self, x: i128, range: i64) -> Outcome {
         let (round, digest) = (&mut *self.round, Some(&self.cursor.digest));
-        let vars = Vars { x, range, digest, named: &round.named, ..Vars::of(round.inputs) };
-        super::apply(&self.draw.map, &vars, round.hooks)
+        let vars =
+            Vars { x, range, digest, named: &round.named, watcher: round.watcher, ..Vars::of(round.inputs) };
+        let value = super::apply(&self.draw.map, &vars, round.hooks)?;
+        match &self.draw.meaning {
+            Some(meaning) => meaning.apply(&Vars { x: value.whole().ok_or(Expr::NO_NUMBER)?, ..vars }),
+            None => Ok(value),
+        }
+    }
+
+    /// A generator's next output.
+    fn generate(&mut self, output: Output, bound: &Expr, range: i64) -> Result<i128, NoResult> {
+        let vars = Vars { range, ..self.round.vars() };
+        let generator = self.cursor.generator.as_mut().ok_or(USED_UP)?;
+        let x = match output {
+            Output::Word => Some(generator.word().into()),
+            Output::Double => num_traits::cast(generator.double() * 2_f64.powi(DOUBLE_BITS)),
+            Output::Below => bound
+                .eval(Arithmetic::Exact, &vars)
+                .and_then(|it| generator.below(it.whole()?.try_into().ok()?))
+                .map(i128::from),
+        };
+        if let (Stream::Generated(Algorithm::Lcg { multiplier, .. }, _), Some(state)) =
+            (&self.round.rule.streams[self.draw.stream], x)
+        {
+            vars.note(Note::Product(
+                state
+                    .unsigned_abs()
+                    .saturating_mul((*multiplier).into())
+                    .checked_ilog2()
+                    .map_or(0, |log| log + 1),
+            ));
+        }
+        x.ok_or(NoResult::Undefined("the generator cannot draw below that bound"))
     }
 
     fn is_endless(&self) -> bool {
@@ -91,10 +139,20 @@ impl<'r, 'a, 'h> Reader<'r, 'a, 'h> {
     }
 
     fn next_block(&mut self) -> Result<(), NoResult> {
+        self.enter_block(self.cursor.index + 1)
+    }
+
+    fn enter_block(&mut self, index: u64) -> Result<(), NoResult> {
         let (cursor, stream) = (&mut self.cursor, self.draw.stream);
-        (cursor.index, cursor.at) = (cursor.index + 1, self.draw.read.start);
-        cursor.digest = self.round.digest(stream, cursor.index)?;
+        (cursor.index, cursor.at) = (index, self.draw.read.start);
+        cursor.digest = self.round.digest(stream, index)?;
         self.round.hooks.iter_mut().for_each(|hook| hook.block(stream, &mut cursor.digest));
+        if let Some(slide) = &self.draw.read.slide {
+            let bits =
+                slide.eval(Arithmetic::Exact, &Vars { digest: Some(&cursor.digest), ..self.round.vars() });
+            let bits = bits.and_then(|bits| u16::try_from(bits.whole()?).ok());
+            cursor.at += usize::from(bits.ok_or(NoResult::Undefined("the start is no bit of the digest"))?);
+        }
         Ok(())
     }
 

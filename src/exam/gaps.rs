@@ -45,7 +45,12 @@ pub(super) fn unasked(exam: &Exam<'_>, tally: &Tally, is_named: bool) -> Vec<Una
         reach: None,
         ..Unasked::chosen(&op.name, verifier, "the steps of the formula, since it both rises and falls")
     });
+    let beyond = edges::Turns::of(&op.rule).is_cut.then(|| Unasked {
+        gap: Gap::LeftOut,
+        ..Unasked::chosen(&op.name, verifier, "some cells or cases, since there are more than a suite holds")
+    });
     skipped
+        .chain(beyond)
         .chain(passed_over.map(|(_, why)| Unasked::chosen(&op.name, verifier, why)))
         .chain(unaimed)
         .collect()

@@ -14,6 +14,8 @@ pub(super) struct Catalogue<'a> {
     pub rule: &'a Rule,
     /// Numbers to try in each fault that has one, beside the usual.
     wanted: &'a [u32],
+    /// What the names end in of the faults that are added now. It tells one step's faults from another's.
+    pub suffix: String,
     faults: IndexMap<String, Fault>,
 }
 
@@ -21,6 +23,7 @@ pub(super) struct Catalogue<'a> {
 pub(super) struct Group<'a> {
     rule: &'a Rule,
     faults: &'a mut IndexMap<String, Fault>,
+    suffix: &'a str,
     pub id: usize,
     pub scope: Scope,
     clause: &'static str,
@@ -29,11 +32,19 @@ pub(super) struct Group<'a> {
 
 impl<'a> Catalogue<'a> {
     pub fn new(rule: &'a Rule, wanted: &'a [u32]) -> Self {
-        Self { rule, wanted, faults: IndexMap::new() }
+        Self { rule, wanted, suffix: String::new(), faults: IndexMap::new() }
     }
 
     pub fn group(&mut self, scope: Scope, clause: &'static str, fix: &'static str) -> Group<'_> {
-        Group { rule: self.rule, id: self.faults.len(), faults: &mut self.faults, scope, clause, fix }
+        Group {
+            rule: self.rule,
+            suffix: &self.suffix,
+            id: self.faults.len(),
+            faults: &mut self.faults,
+            scope,
+            clause,
+            fix,
+        }
     }
 
     /// The values of a fault's number: the usual ones, and those that are wanted and make sense.
@@ -63,7 +74,7 @@ impl Group<'_> {
         effect: impl Fn(&mut Mutant) + Send + Sync + 'static,
     ) -> &mut Fault {
         let &mut Self { scope, id: group, clause, fix, .. } = self;
-        self.faults.entry(name.into()).or_insert_with_key(|name| {
+        self.faults.entry(name.into() + self.suffix).or_insert_with_key(|name| {
             let (name, says, effect) = (name.clone(), says.into(), Arc::new(effect));
             Fault { name, says, clause, fix, scope, group, is_doubles_for_exact: false, effect }
         })
@@ -109,7 +120,12 @@ impl Group<'_> {
         says: impl Into<String>,
         edit: impl Fn(&mut Draw) + Send + Sync + 'static,
     ) {
-        let alike: Vec<bool> = self.rule.draws().iter().map(|other| other.read == draw.read).collect();
+        let alike: Vec<bool> = self
+            .rule
+            .draws()
+            .iter()
+            .map(|other| other.read == draw.read && (self.suffix.is_empty() || other.collect == draw.collect))
+            .collect();
         self.add(name, says, move |mutant| {
             mutant
                 .rule

@@ -16,17 +16,7 @@ const FOR_REMOVE: [Row<PickFn>; 3] = [
         "move the last item into the place of the drawn one",
         |mut items, count, index| (0..count).map(|_| Ok(items.swap_remove(index(items.len())?))).collect(),
     ),
-    (
-        "gap-filled-from-the-start",
-        "swap the drawn item with the first one left",
-        |mut items, count, index| {
-            for place in 0..count {
-                let other = place + index(items.len() - place)?;
-                items.swap(place, other);
-            }
-            Ok(items[..count].to_vec())
-        },
-    ),
+    ("gap-filled-from-the-start", "swap the drawn item with the first one left", Pick::FORWARD.run),
     (
         "drawn-with-replacement",
         "leave a drawn item in, so that it can come up again",
@@ -47,8 +37,20 @@ const FOR_SHUFFLE: [Row<PickFn>; 3] = [
     }),
 ];
 
+/// What a verifier may do where the rule shuffles from the front.
+const FOR_FORWARD: [Row<PickFn>; 3] = [
+    FOR_SHUFFLE[0],
+    (
+        "shuffled-from-the-back",
+        "shuffle from the last place down, where the rule starts at the first",
+        Pick::SHUFFLE.run,
+    ),
+    FOR_REMOVE[0],
+];
+
 pub(super) fn add(catalogue: &mut Catalogue<'_>, draw: DrawView<'_>) {
     let Some(collect) = &draw.collect else { return };
+    let inputs = catalogue.rule.params.len();
     let mut group = catalogue.group(Scope::Round, "5.1", "Make exactly as many draws as the rule does.");
     let recount = |op| {
         move |draw: &mut Draw| {
@@ -58,7 +60,7 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>, draw: DrawView<'_>) {
         }
     };
     let (short, says) = ("one-draw-short", "You make one draw too few.");
-    if let Some(slot) = draw.ranges_slot() {
+    if let Some(slot) = draw.ranges_slot().filter(|&slot| slot < inputs) {
         group.input(&[slot], short, says, |ranges| {
             Ok(ranges
                 .items()
@@ -72,7 +74,11 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>, draw: DrawView<'_>) {
     }
 
     let Some(pool) = &collect.pool else { return };
-    let (clause, others) = if pool.pick == Pick::REMOVE { ("5.3", FOR_REMOVE) } else { ("5.4", FOR_SHUFFLE) };
+    let (clause, others) = match pool.pick {
+        pick if pick == Pick::REMOVE => ("5.3", FOR_REMOVE),
+        pick if pick == Pick::SHUFFLE => ("5.4", FOR_SHUFFLE),
+        _ => ("5.6", FOR_FORWARD),
+    };
     let mut group = catalogue.group(Scope::Round, clause, "Pick the items as the rule does.");
     for (name, does, run) in others {
         group.draw(&draw, name, format!("You {does}."), move |draw| {

@@ -75,20 +75,27 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
     let Some(&(last, outer)) = hashed.last() else { return };
     // The hash that takes the player's inputs has no prefix, so that its faults have one name on every op.
     let (inner_prefix, outer_prefix) = if only_counts(outer) { ("", "stream-") } else { ("inner-", "") };
-    for (stream, hashing) in hashed {
-        let level =
-            Level { hashing, stream, prefix: if stream == last { outer_prefix } else { inner_prefix } };
+    for &(stream, hashing) in &hashed {
+        let between = format!("hash-{}-", stream + 1);
+        let prefix = if stream == last {
+            outer_prefix
+        } else if stream == hashed[0].0 {
+            inner_prefix
+        } else {
+            &between
+        };
+        let level = Level { hashing, stream, prefix };
         // Faults that move the message come last, so that a second fault still finds it.
         [fields, joining, function].iter().for_each(|add| add(catalogue, level));
     }
-    if outer.key.is_some() {
+    if hashed.iter().any(|(_, hashing)| hashing.key.is_some()) {
         let mut group =
             catalogue.group(Scope::Inputs, "2.1", "Use a library's HMAC, and give it the key as it is.");
         KEYS.iter().for_each(|&(name, does, change)| {
             group.hook(name, format!("You {does}."), Hook::Hashing(change))
         });
     }
-    if let Some(encoding) = outer.encoding_of(&Expr::Block) {
+    if let Some((_, encoding)) = outer.fields().find(|(field, _)| field.uses(&Expr::Block)) {
         counter(catalogue, Level { hashing: outer, stream: last, prefix: "" }, encoding);
     }
 }

@@ -188,7 +188,9 @@ fn constants(catalogue: &mut Catalogue<'_>, map: &Formula) {
     for &part in &parts {
         let misses: Vec<Expr> = match part {
             Expr::Constant(constant) => near_misses(constant.exact).into_iter().map(Expr::constant).collect(),
-            Expr::Range | Expr::Name(..) => {
+            Expr::Range | Expr::Name(..)
+                if parts.iter().any(|it| it.is_arithmetic() && it.operands().contains(part)) =>
+            {
                 ["v - 1", "v + 1"].map(|text| WrongFormula::new(text).with(&[("v", part)])).into()
             }
             _ => continue,

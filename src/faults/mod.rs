@@ -5,6 +5,7 @@
 mod arithmetic;
 mod bounds;
 mod catalogue;
+mod cells;
 mod collect;
 mod derive;
 mod encodings;
@@ -19,17 +20,20 @@ mod reorder;
 mod results;
 mod seeds;
 mod template;
+mod turns;
 mod words;
 
 use std::sync::Arc;
 
 use catalogue::{Catalogue, Group};
+pub use cells::wrong_cells;
 pub use mutant::Mutant;
 use mutant::{Hook, THROWS};
 pub use other_rules::other_rules;
 
 use crate::document::suggest;
-use crate::rule::Rule;
+use crate::rule::expr::{Binary, Expr};
+use crate::rule::{DrawView, Formula, Rule};
 use crate::scheme::{Library, Op};
 use crate::value::NoResult;
 
@@ -105,24 +109,61 @@ pub fn of(op: &Op) -> Vec<Fault> {
 pub fn with_numbers(op: &Op, numbers: &[u32]) -> Vec<Fault> {
     let (rule, mut catalogue) = (&op.rule, Catalogue::new(&op.rule, numbers));
     let draws = rule.draws();
-    let mut formulas = rule.body.formulas();
-    formulas.retain(|formula| {
-        formula.expr.is_arithmetic() && draws.iter().all(|it| it.read.bits.is_some() || it.map != **formula)
-    });
+    let (mut reads, mut formulas) = (Vec::<DrawView>::new(), Vec::<&Formula>::new());
+    draws
+        .iter()
+        .filter(|draw| draw.read.output.is_none())
+        .for_each(|&draw| reads.extend(reads.iter().all(|it| it.read != draw.read).then_some(draw)));
+    for formula in rule.body.formulas() {
+        let has_numbers =
+            formula.expr.has(&|part| part.is_arithmetic()) && (rule.hashes() || rule.offered.is_none());
+        let is_of_bytes = draws.iter().any(|it| it.read.is_of_bytes() && it.map == *formula);
+        let is_meaning = draws.iter().any(|it| it.meaning.as_ref() == Some(formula));
+        formulas.extend(
+            (has_numbers && !is_of_bytes && !is_meaning && !formulas.contains(&formula)).then_some(formula),
+        );
+    }
+    // The faults of a rule's first formula, and of its first way to read, have the plain names.
+    let suffix = |nth: usize, step: &str| {
+        if nth == 0 { String::new() } else { format!("-in-{}", step.replace('_', "-")) }
+    };
+    let curves = || {
+        formulas
+            .iter()
+            .enumerate()
+            .filter(|(_, formula)| formula.expr.is_arithmetic() && formula.expr.is_curve())
+    };
 
     // Faults that replace a whole formula come first, so that a second fault can edit the replacement.
-    formulas.iter().for_each(|formula| reorder::add(&mut catalogue, formula));
+    for (nth, formula) in curves() {
+        catalogue.suffix = suffix(nth, rule.step_of(formula));
+        reorder::add(&mut catalogue, formula);
+    }
+    catalogue.suffix.clear();
     [seeds::add, nonces::add, pasted::add, encodings::add, derive::add]
         .iter()
         .for_each(|add| add(&mut catalogue));
-    for &draw in &draws {
+    for (nth, &draw) in reads.iter().enumerate() {
+        catalogue.suffix = suffix(nth, &draw.name);
         [read::add, rejection::add, words::add].iter().for_each(|add| add(&mut catalogue, draw));
     }
-    for formula in &formulas {
-        [arithmetic::add, bounds::add, formula::add].iter().for_each(|add| add(&mut catalogue, formula));
+    for (nth, formula) in formulas.iter().enumerate() {
+        catalogue.suffix = suffix(nth, rule.step_of(formula));
+        if formula.expr.has_word()
+            || formula.expr.has(&|part| matches!(part, Expr::Binary(Binary::Divide, _)))
+            || !rule.is_composite()
+        {
+            [arithmetic::add, bounds::add].iter().for_each(|add| add(&mut catalogue, formula));
+        }
+        formula::add(&mut catalogue, formula);
     }
+    for (nth, &draw) in draws.iter().filter(|draw| draw.collect.is_some()).enumerate() {
+        catalogue.suffix = suffix(nth, &draw.name);
+        collect::add(&mut catalogue, draw);
+    }
+    catalogue.suffix.clear();
     bounds::bets(&mut catalogue);
-    draws.iter().for_each(|&draw| collect::add(&mut catalogue, draw));
+    turns::add(&mut catalogue);
     results::add(&mut catalogue);
     catalogue.into_faults()
 }
@@ -131,7 +172,12 @@ pub fn with_numbers(op: &Op, numbers: &[u32]) -> Vec<Fault> {
 pub fn known(op: &Op, library: &Library, names: &[String]) -> Vec<Fault> {
     let numbers =
         names.iter().flat_map(|name| name.split(|c: char| !c.is_ascii_digit())).flat_map(str::parse);
-    [other_rules(op, library.ops()), with_numbers(op, &numbers.collect::<Vec<_>>())].concat()
+    [
+        other_rules(op, library.ops()),
+        with_numbers(op, &numbers.collect::<Vec<_>>()),
+        names.iter().filter_map(|name| cells::named(&op.rule, name)).collect(),
+    ]
+    .concat()
 }
 
 /// For each op, its faults of these names. Each name must be that of a fault of some op.

@@ -38,7 +38,10 @@ impl From<&Rule> for Mutant {
     /// A verifier with no fault yet. It does not know what its rule leaves undefined, and carries on there.
     fn from(rule: &Rule) -> Self {
         let mut rule = rule.clone();
-        rule.body.formulas_mut().into_iter().for_each(|formula| formula.undefined_from = None);
+        rule.body
+            .formulas_mut()
+            .into_iter()
+            .for_each(|it| (it.undefined_from, it.undefined_if) = (None, None));
         Self { rule, hooks: Vec::new(), is_sorted: false }
     }
 }

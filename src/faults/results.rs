@@ -30,13 +30,18 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>) {
         group.result("string-through-double", "You pass the exact result through a double.", |result| {
             Ok(each_text(&result, |text| format!("{:.0}", text.parse().unwrap_or(f64::NAN)).into()))
         });
-    } else if !rule.streams.is_empty() && rule.draws().iter().all(|draw| draw.read.bits.is_none()) {
+    } else if !rule.streams.is_empty()
+        && rule.labels().is_empty()
+        && example.leaves().iter().all(|leaf| leaf.text().is_some())
+    {
         hex(catalogue);
-    } else if !matches!(example, Value::Bool(_)) {
+    } else if example.leaves().iter().any(|leaf| leaf.number().is_some()) {
         let rounds = |expr: &Expr| expr.has(&|part| matches!(part, Expr::Unary(Unary::Round(_), _)));
         numbers(
             catalogue,
-            formulas.iter().all(|it| it.arithmetic == Arithmetic::Exact || rounds(&it.expr)),
+            formulas
+                .iter()
+                .all(|it| it.arithmetic == Arithmetic::Exact || rounds(&it.expr) || !it.expr.is_arithmetic()),
             is_list,
         );
     }
@@ -57,13 +62,18 @@ fn order(catalogue: &mut Catalogue<'_>) {
             Ok(result)
         }
     };
-    if let Expr::Call(Function::Sort, list) = &*result.expr {
+    if let Expr::Call(Function::Sort, list) = &*result.expr
+        && list.len() == 1
+    {
         let (says, unsorted) =
             ("You give the list as drawn, where the rule sorts it.", Arc::new(list[0].clone()));
         group.formula(result, "list-unsorted", says, move |result| result.expr = unsorted.clone());
     } else {
         let says = "You sort the list, where the rule gives it as drawn.";
-        group.result("list-sorted", says, reorder(|items| items.sort_by(Value::order)));
+        group.result("list-sorted", says, |mut result| {
+            result.sort();
+            Ok(result)
+        });
     }
     let says = "You sort the list as text, as JavaScript's `sort` does by default.";
     group.result("list-sorted-as-text", says, reorder(|items| items.sort_by_cached_key(Value::json)));

@@ -52,6 +52,7 @@ fn is_sievable(step: DrawView<'_>) -> bool {
 /// Whether a target's words lie in one block, where the sieve can see them.
 pub(super) fn is_in_sight(target: &DigestTarget<'_>) -> bool {
     match (&target.pattern, target.step, position(target)) {
+        (DigestPattern::Reads { .. }, Some(step), _) if step.read.slide.is_some() => false,
         (DigestPattern::Reads { before, .. }, Some(step), (_, place)) => {
             place + before.len() < step.words_in_block() && (place == 0 || place < 8 && is_sievable(step))
         }

@@ -4,6 +4,7 @@ mod finds;
 mod goal;
 pub mod kernel;
 mod pass;
+pub mod turns;
 mod wanted;
 
 use std::sync::Arc;
@@ -28,6 +29,9 @@ const QUICK_BUDGETS: [u64; 2] = [1 << 22, 1 << 16];
 /// The budget grows by this factor for an edge so common that a pass needs its real seed.
 const OVERTIME: u64 = 8;
 
+/// For such an op, each run reads this many words in search of rare cells and conditions.
+const QUICK_WORDS: usize = 8_000_000;
+
 /// Whether the built-in table has all the real seeds of an op: it is built in, and no input is fixed.
 pub fn is_in_table(op: &Op) -> bool {
     op.is_built_in() && op.rule.params.iter().all(|param| param.pinned.is_none())
@@ -36,8 +40,16 @@ pub fn is_in_table(op: &Op) -> bool {
 /// The real seeds of an op: those in the table, the user's, and for an op that is not built in,
 /// those that a search of a moment finds.
 pub fn real_seeds(op: &Op, targets: &[DigestTarget<'_>], finds: &Finds) -> Vec<(Arc<Edge>, Vec<Value>)> {
-    let known = Finds::built_in().of(op).chain(finds.of(op)).collect();
-    if is_in_table(op) { known } else { search(op, None, targets, known) }
+    let known: Vec<_> = Finds::built_in().of(op).chain(finds.of(op)).collect();
+    if is_in_table(op) {
+        return known;
+    }
+    let mut seeds = search(op, None, targets, known);
+    turns::search(op, Reach::SERIOUS.weight(), &seeds.clone(), &mut |finds, words| {
+        seeds.extend(finds);
+        words < QUICK_WORDS
+    });
+    seeds
 }
 
 /// Adds to the real seeds of an op those that a search of a moment finds, under its own hashing or a faulty one.

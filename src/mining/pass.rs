@@ -108,6 +108,7 @@ fn job([first, second]: &[Vec<Hashed>; 2]) -> Option<Job> {
     let sha = match a.hash {
         Hash::Sha256 => Sha::Sha256,
         Hash::Sha512 => Sha::Sha512,
+        _ => return None,
     };
     Some(Job { sha, key: a.key.clone()?, message: a.message.clone(), slot, then })
 }

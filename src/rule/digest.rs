@@ -2,16 +2,24 @@
 
 use std::fmt;
 
-use hmac::{Hmac, KeyInit, Mac};
+use hmac::digest::common::BlockSizeUser;
+use hmac::{Hmac, KeyInit, Mac, SimpleHmac};
 use num_bigint::{BigInt, Sign};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use sha2::{Digest as _, Sha256, Sha512};
+use sha2::{Sha256, Sha512};
 
 /// A hash function (clause 2.1).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hash {
     Sha256,
     Sha512,
+    Sha1,
+    Md5,
+    Sha384,
+    Sha512To256,
+    Sha3With256,
+    Sha3With512,
+    Keccak256,
 }
 
 /// The order of the bytes in a word.
@@ -41,13 +49,30 @@ pub struct Forgery {
 
 impl Hash {
     /// Each hash, under its name in a scheme file.
-    pub const NAMED: [(&str, Self); 2] = [("sha256", Self::Sha256), ("sha512", Self::Sha512)];
+    pub const NAMED: [(&str, Self); 9] = [
+        ("sha256", Self::Sha256),
+        ("sha512", Self::Sha512),
+        ("sha1", Self::Sha1),
+        ("md5", Self::Md5),
+        ("sha384", Self::Sha384),
+        ("sha512-256", Self::Sha512To256),
+        ("sha3-256", Self::Sha3With256),
+        ("sha3-512", Self::Sha3With512),
+        ("keccak256", Self::Keccak256),
+    ];
 
     /// A hash's name as people write it, the bits of its digest, and the bytes of its input block.
     fn facts(self) -> (&'static str, usize, usize) {
         match self {
             Self::Sha256 => ("SHA-256", 256, 64),
             Self::Sha512 => ("SHA-512", 512, 128),
+            Self::Sha1 => ("SHA-1", 160, 64),
+            Self::Md5 => ("MD5", 128, 64),
+            Self::Sha384 => ("SHA-384", 384, 128),
+            Self::Sha512To256 => ("SHA-512/256", 256, 128),
+            Self::Sha3With256 => ("SHA3-256", 256, 136),
+            Self::Sha3With512 => ("SHA3-512", 512, 72),
+            Self::Keccak256 => ("Keccak-256", 256, 136),
         }
     }
 
@@ -63,15 +88,25 @@ impl Hash {
 
     /// The HMAC of `message` under `key`, or with no key its plain hash.
     pub fn of(self, key: Option<&[u8]>, message: &[u8]) -> Digest {
-        fn mac<M: Mac + KeyInit>(key: &[u8], message: &[u8]) -> Digest {
+        fn with<D: sha2::Digest, M: Mac + KeyInit>(key: Option<&[u8]>, message: &[u8]) -> Digest {
+            let Some(key) = key else { return Digest::new(&D::digest(message)) };
             let keyed = M::new_from_slice(key).expect("HMAC takes a key of any length");
             Digest::new(&keyed.chain_update(message).finalize().into_bytes())
         }
-        match (self, key) {
-            (Self::Sha256, Some(key)) => mac::<Hmac<Sha256>>(key, message),
-            (Self::Sha512, Some(key)) => mac::<Hmac<Sha512>>(key, message),
-            (Self::Sha256, None) => Digest::new(&Sha256::digest(message)),
-            (Self::Sha512, None) => Digest::new(&Sha512::digest(message)),
+        fn simply<D: sha2::Digest + BlockSizeUser>(key: Option<&[u8]>, message: &[u8]) -> Digest {
+            with::<D, SimpleHmac<D>>(key, message)
+        }
+        match self {
+            // `Hmac` is the faster, but not every hash supports it.
+            Self::Sha256 => with::<Sha256, Hmac<Sha256>>(key, message),
+            Self::Sha512 => with::<Sha512, Hmac<Sha512>>(key, message),
+            Self::Sha1 => simply::<sha1::Sha1>(key, message),
+            Self::Md5 => simply::<md5::Md5>(key, message),
+            Self::Sha384 => simply::<sha2::Sha384>(key, message),
+            Self::Sha512To256 => simply::<sha2::Sha512_256>(key, message),
+            Self::Sha3With256 => simply::<sha3::Sha3_256>(key, message),
+            Self::Sha3With512 => simply::<sha3::Sha3_512>(key, message),
+            Self::Keccak256 => simply::<sha3::Keccak256>(key, message),
         }
     }
 }
@@ -175,7 +210,7 @@ impl Serialize for Digest {
 impl<'de> Deserialize<'de> for Digest {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Self::from_hex(&String::deserialize(deserializer)?)
-            .filter(|digest| matches!(digest.bits, 256 | 512))
-            .ok_or_else(|| serde::de::Error::custom("a digest is 64 or 128 hex digits"))
+            .filter(|digest| Hash::NAMED.iter().any(|(_, hash)| hash.bits() == digest.bits))
+            .ok_or_else(|| serde::de::Error::custom("a digest is 32, 40, 64, 96 or 128 hex digits"))
     }
 }

@@ -7,18 +7,28 @@ use std::sync::Arc;
 
 use super::expr::{Arithmetic, Expr, Vars};
 use super::{Endian, Formula, MAX_DRAWS, Stream};
+use crate::generator::Output;
 use crate::value::{NoResult, Value};
+
+/// A generator's double is drawn as a word of this many bits, which holds it exactly.
+pub const DOUBLE_BITS: i32 = 120;
 
 /// A step that reads a word from a stream and maps it, once or for each item of a list.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Draw {
     /// The position of this draw among the rule's draws.
     pub id: usize,
+    /// The name of its step.
+    pub name: Arc<str>,
     /// The index of its stream.
     pub stream: usize,
+    /// Whether the stream is its own, and so starts anew each time that the step is run.
+    pub restarts: bool,
     pub read: Read,
     /// What a word gives. Raw bytes are not mapped.
     pub map: Formula,
+    /// What the whole number that `map` gives stands for, such as a label. In this formula that number is `x`.
+    pub meaning: Option<Formula>,
     pub collect: Option<Collect>,
 }
 
@@ -30,6 +40,10 @@ pub struct Read {
     pub endian: Endian,
     /// The bit of each block at which reading starts.
     pub start: usize,
+    /// Further bits to skip, which depend on the block (clause 3.8).
+    pub slide: Option<Arc<Expr>>,
+    /// What is asked of a generator, and for [`Output::Below`], the bound (clause 2.7). Then there are no `bits`.
+    pub output: Option<(Output, Arc<Expr>)>,
     /// The bits from the start of a word to the start of the next, if not its width.
     pub step: Option<usize>,
     /// The draws that a block serves before the next is taken, if it is not used up (clause 3.5).
@@ -118,6 +132,20 @@ impl Pick {
         run: |mut items, count, index| (0..count).map(|_| Ok(items.remove(index(items.len())?))).collect(),
     };
 
+    /// From the first place on, each swaps with one at or after it (clause 5.6).
+    pub const FORWARD: Self = Self {
+        name: "forward",
+        draws_all: false,
+        run: |mut items, count, index| {
+            for place in 0..count {
+                let other = place + index(items.len() - place)?;
+                items.swap(place, other);
+            }
+            items.truncate(count);
+            Ok(items)
+        },
+    };
+
     /// From the last place down to the second, each swaps with one at or before it (clause 5.4).
     pub const SHUFFLE: Self = Self {
         name: "shuffle",
@@ -133,6 +161,11 @@ impl Pick {
 }
 
 impl Read {
+    /// Whether it reads runs of bytes, and no number.
+    pub fn is_of_bytes(&self) -> bool {
+        self.bits.is_none() && self.output.is_none()
+    }
+
     /// How many whole words a block of this size holds.
     pub fn words_in(&self, block_bits: usize) -> usize {
         let bits = self.bits.unwrap_or(8);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Digest;
 use super::expr::{Arithmetic, Binary, Comparison, Expr, Function, Vars};
-use crate::value::{Outcome, Value};
+use crate::value::{NoResult, Outcome, Value};
 
 /// How a word, or earlier values, become a value.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,6 +15,8 @@ pub struct Formula {
     pub clamp: [f64; 2],
     /// A number of this or more is undefined (clause 6.4).
     pub undefined_from: Option<Arc<Expr>>,
+    /// The round is undefined if this holds (clause 6.4).
+    pub undefined_if: Option<Arc<Expr>>,
     pub exception: Option<Exception>,
     /// Whether the number is given as decimal text (clause 6.2).
     pub string: bool,
@@ -67,6 +69,7 @@ impl Formula {
             arithmetic: Arithmetic::Exact,
             clamp: Self::UNCLAMPED,
             undefined_from: None,
+            undefined_if: None,
             exception: None,
             string: false,
         }
@@ -74,7 +77,12 @@ impl Formula {
 
     /// Whether it is just the value in this slot.
     pub fn is_slot(&self, slot: usize) -> bool {
-        self.expr.slot() == Some(slot) && !self.is_bounded() && !self.string && self.exception.is_none()
+        self.expr.slot() == Some(slot) && self.is_bare() && self.undefined_if.is_none()
+    }
+
+    /// Whether its value is that of its expression, with nothing laid over it.
+    pub fn is_bare(&self) -> bool {
+        !self.is_bounded() && !self.string && self.exception.is_none()
     }
 
     fn is_bounded(&self) -> bool {
@@ -107,6 +115,9 @@ impl Formula {
 
     /// The value, leaving the exception aside.
     pub fn apply(&self, vars: &Vars<'_>) -> Outcome {
+        if self.undefined_if.as_ref().map_or(Ok(false), |condition| condition.holds(vars))? {
+            return Err(NoResult::Undefined("the rule leaves this word open"));
+        }
         let value = if self.string {
             let value = self.expr.eval(self.arithmetic, vars).filter(|value| value.double().is_finite());
             value.map(|value| Value::Text(value.decimal(20)))

@@ -12,12 +12,16 @@ mod stream;
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 pub use digest::{Digest, Endian, Forgery, Hash, top_word};
-pub use draw::{BlockEnd, Collect, Count, Draw, DrawIndex, DrawView, Exhausted, Pick, Pool, Read};
-use expr::{Expr, Vars};
+pub use draw::{
+    BlockEnd, Collect, Count, DOUBLE_BITS, Draw, DrawIndex, DrawView, Exhausted, Pick, Pool, Read,
+};
+use expr::{Entry, Expr, Function, Vars};
 pub use formula::{Exception, Formula, Multiple};
 pub use param::{Bounds, Kind, MAX_DRAWS, Param, is_js_space, pasted_digits};
-pub use stream::{Encoding, Hashing, Part, Stream, Template, show_template};
+pub use stream::{Encoding, Hashing, Part, Seeding, Stream, Template, show_template};
 
 use crate::value::Value;
 
@@ -50,7 +54,6 @@ pub struct Step {
 
 /// How a step gets its value.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(not(test), expect(dead_code, reason = "format 1 of the scheme file lowers to digests and draws"))]
 pub enum Action {
     /// The first digest of the stream at this index, in hex (clauses 2.5 and 2.6).
     Digest(usize),
@@ -100,7 +103,8 @@ impl Block {
         let mut formulas = Vec::new();
         for step in &self.steps {
             match &step.action {
-                Action::Draw(Draw { map: formula, .. }) | Action::Let(formula) => formulas.push(formula),
+                Action::Draw(draw) => formulas.extend([&draw.map].into_iter().chain(&draw.meaning)),
+                Action::Let(formula) => formulas.push(formula),
                 Action::Repeat(repeat) => formulas.extend(repeat.body.formulas()),
                 Action::Digest(_) => {}
             }
@@ -114,13 +118,40 @@ impl Block {
         let mut formulas = Vec::new();
         for step in &mut self.steps {
             match &mut step.action {
-                Action::Draw(Draw { map: formula, .. }) | Action::Let(formula) => formulas.push(formula),
+                Action::Draw(draw) => formulas.extend([&mut draw.map].into_iter().chain(&mut draw.meaning)),
+                Action::Let(formula) => formulas.push(formula),
                 Action::Repeat(repeat) => formulas.extend(repeat.body.formulas_mut()),
                 Action::Digest(_) => {}
             }
         }
         formulas.push(&mut self.result);
         formulas
+    }
+
+    /// Each expression that gives a value, a count, a pool or a condition, to change.
+    pub fn expressions_mut(&mut self) -> Vec<&mut Arc<Expr>> {
+        let mut all = Vec::new();
+        for step in &mut self.steps {
+            match &mut step.action {
+                Action::Draw(draw) => {
+                    all.extend(
+                        [&mut draw.map].into_iter().chain(&mut draw.meaning).map(|formula| &mut formula.expr),
+                    );
+                    if let Some(Collect { count: Count::Number(count) | Count::Each(count), pool }) =
+                        &mut draw.collect
+                    {
+                        all.extend([count].into_iter().chain(pool.iter_mut().map(|pool| &mut pool.items)));
+                    }
+                }
+                Action::Let(formula) => all.push(&mut formula.expr),
+                Action::Repeat(Repeat { times, condition, body }) => {
+                    all.extend([times].into_iter().chain(condition).chain(body.expressions_mut()))
+                }
+                Action::Digest(_) => {}
+            }
+        }
+        all.push(&mut self.result.expr);
+        all
     }
 }
 
@@ -138,6 +169,74 @@ impl Rule {
         self.body.draws_mut()
     }
 
+    /// The expressions of [`Block::expressions_mut`], in the same order.
+    pub fn expressions(&self) -> Vec<Arc<Expr>> {
+        self.body.clone().expressions_mut().into_iter().map(|expr| expr.clone()).collect()
+    }
+
+    /// Replaces the outermost parts that `replace` has an answer for, in each of its expressions.
+    pub fn rewrite(&mut self, mut replace: impl FnMut(&Expr) -> Option<Expr>) {
+        self.body.expressions_mut().into_iter().for_each(|expr| *expr = Arc::new(expr.rewrite(&mut replace)));
+    }
+
+    /// The name of the step that has a formula, or "result".
+    pub fn step_of(&self, formula: &Formula) -> &str {
+        let has_it = |step: &&Step| match &step.action {
+            Action::Draw(Draw { map: own, .. }) | Action::Let(own) => own == formula,
+            Action::Repeat(repeat) => repeat.body.result == *formula,
+            Action::Digest(_) => false,
+        };
+        self.body.all_steps().into_iter().find(has_it).map_or("result", |step| &step.name)
+    }
+
+    /// Each table that it uses, once.
+    pub fn tables(&self) -> Vec<Arc<Entry>> {
+        let mut tables = Vec::new();
+        for part in self.expressions().iter().flat_map(|expr| expr.parts()) {
+            if let Expr::Table(table) = part
+                && !tables.contains(table)
+            {
+                tables.push(table.clone());
+            }
+        }
+        tables
+    }
+
+    /// The texts in its tables and formulas, which are the names that a result can hold.
+    pub fn labels(&self) -> IndexSet<String> {
+        let (expressions, mut labels) = (self.expressions(), IndexSet::new());
+        for part in expressions.iter().flat_map(|expr| expr.parts()) {
+            match part {
+                Expr::Literal(value) => {
+                    labels.extend(value.leaves().into_iter().filter_map(Value::text).map(str::to_owned))
+                }
+                // A weighted pick from a record gives the key.
+                Expr::Table(table) => labels.extend(table.cells().into_iter().filter_map(|cell| {
+                    let key = cell.path.last().filter(|key| key.parse::<u64>().is_err());
+                    cell.value.text().or(key.map(|key| &**key)).map(str::to_owned)
+                })),
+                _ => {}
+            }
+        }
+        labels
+    }
+
+    /// Whether it has turns beyond those of one draw and its arithmetic: tables, conditions, or more steps that draw.
+    pub fn is_composite(&self) -> bool {
+        let is_simple = |part: &Expr| {
+            part.is_arithmetic()
+                || part.slot().is_some()
+                || matches!(part, Expr::Literal(_))
+                || matches!(part, Expr::Call(Function::Sum | Function::Sort, list) if list.len() == 1)
+        };
+        let is_generated = self.streams.iter().any(|stream| matches!(stream, Stream::Generated(..)));
+        let repeats = self.body.steps.iter().any(|step| matches!(step.action, Action::Repeat(_)));
+        is_generated
+            || repeats
+            || self.draws().len() > 1
+            || self.expressions().iter().any(|expr| expr.has(&|part| !is_simple(part)))
+    }
+
     /// Each stream that hashes, the first to be opened first.
     pub fn hashings(&self) -> impl Iterator<Item = &Hashing> {
         self.streams.iter().filter_map(Stream::hashing)
@@ -148,9 +247,9 @@ impl Rule {
         self.body.formulas().iter().any(|formula| formula.string)
     }
 
-    /// Whether a round computes any hash.
+    /// Whether a round computes any hash, or seeds a generator.
     pub fn hashes(&self) -> bool {
-        self.hashings().next().is_some()
+        self.streams.iter().any(|stream| !matches!(stream, Stream::Given(_)))
     }
 
     /// The positions of the inputs whose kind passes the test.
@@ -167,7 +266,7 @@ impl Rule {
     /// Whether the input at a position is used as the bytes that its hex stands for (clause 2.3).
     pub fn takes_bytes(&self, position: usize) -> bool {
         let is_decoded = |(field, encoding): (&Expr, Encoding)| {
-            field.slot() == Some(position) && encoding == Encoding::Bytes
+            field.slot() == Some(position) && matches!(encoding, Encoding::Bytes | Encoding::Lossy)
         };
         self.streams.contains(&Stream::Given(position))
             || self.hashings().flat_map(Hashing::fields).any(is_decoded)

@@ -32,10 +32,14 @@ pub enum Kind {
     CheckedHex,
     /// 32 bytes of hex as a player pastes them (clause 1.6).
     PastedHex,
+    /// This many lower-case hex digits (clause 1.5).
+    HexOf(usize),
     /// A game parameter (clause 1.7).
     Integer(Bounds),
     /// A game parameter for each draw.
     List(Bounds),
+    /// Different numbers of the first range, in any order, and as many as the second range allows (clause 1.8).
+    Picks(RangeInclusive<i64>, RangeInclusive<i64>),
     /// An integer of 0 or more as decimal text (clause 6.2).
     Amount,
     /// One of some names, such as `"under"` and `"over"`.
@@ -75,12 +79,17 @@ impl Kind {
 
     /// Whether it is a setting of the game, which a player chooses from a few.
     pub fn is_game_parameter(&self) -> bool {
-        matches!(self, Self::Integer(_) | Self::List(_) | Self::Choice(_))
+        matches!(self, Self::Integer(_) | Self::List(_) | Self::Picks(..) | Self::Choice(_))
     }
 
     /// Whether it holds bytes written in hex.
     pub fn is_hex(&self) -> bool {
-        matches!(self, Self::Hex | Self::CheckedHex | Self::PastedHex)
+        matches!(self, Self::Hex | Self::HexOf(_) | Self::CheckedHex | Self::PastedHex)
+    }
+
+    /// How many hex digits a seed of this kind usually has.
+    pub fn digits(&self) -> usize {
+        if let Self::HexOf(digits) = self { *digits } else { 64 }
     }
 
     /// Whether it is a seed, a salt or a digest, which differs from round to round at random.
@@ -95,7 +104,7 @@ impl Kind {
                 (matches!(input.integer(), Some(0..=MAX_SAFE_INTEGER)), "a whole number from 0 to 2^53 - 1")
             }
             Self::Integer(_) => (input.integer().is_some(), "a whole number"),
-            Self::List(_) => (
+            Self::List(_) | Self::Picks(..) => (
                 input
                     .items()
                     .is_some_and(|it| it.len() <= MAX_DRAWS && it.iter().all(|it| it.integer().is_some())),
@@ -119,7 +128,9 @@ impl Kind {
         let integer = |text: &str| text.trim().parse::<i64>().ok().map(Value::from);
         let input = match self {
             Self::Nonce | Self::Integer(_) => integer(text),
-            Self::List(_) => text.trim_matches(['[', ']']).split(',').map(integer).collect(),
+            Self::List(_) | Self::Picks(..) => {
+                text.trim_matches(['[', ']']).split(',').map(integer).collect()
+            }
             _ => None,
         };
         let input = input.unwrap_or_else(|| text.into());

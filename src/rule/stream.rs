@@ -2,6 +2,7 @@
 
 use super::expr::Expr;
 use super::{Endian, Hash};
+use crate::generator::Algorithm;
 
 /// A sequence of digests, called blocks, that draws read in turn.
 #[derive(Clone, Debug, PartialEq)]
@@ -9,6 +10,15 @@ pub enum Stream {
     /// The value in this slot is the one block, in hex.
     Given(usize),
     Hashed(Hashing),
+    /// A seeded generator, which gives numbers and no blocks (clause 2.7).
+    Generated(Algorithm, Seeding),
+}
+
+/// How a generator gets its seed.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Seeding {
+    Integer(Expr),
+    Text(Template),
 }
 
 /// One hash or HMAC.
@@ -39,14 +49,22 @@ pub enum Encoding {
     Text,
     /// Hex text decoded.
     Bytes,
+    /// Text as the hex of its UTF-8.
+    Hex,
+    /// Hex text decoded, read as UTF-8 with U+FFFD for each invalid part, and encoded again.
+    Lossy,
     /// A number in this many bytes.
     Binary(usize, Endian),
 }
 
 impl Encoding {
     /// Each encoding that a template can name after a colon.
-    pub const NAMED: [(&str, Self); 6] = [
+    pub const NAMED: [(&str, Self); 10] = [
         ("bytes", Self::Bytes),
+        ("hex", Self::Hex),
+        ("lossy", Self::Lossy),
+        ("u16be", Self::Binary(2, Endian::Big)),
+        ("u16le", Self::Binary(2, Endian::Little)),
         ("u8", Self::Binary(1, Endian::Big)),
         ("u32be", Self::Binary(4, Endian::Big)),
         ("u32le", Self::Binary(4, Endian::Little)),

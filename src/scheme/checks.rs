@@ -1,9 +1,10 @@
 //! Checks that the stages of an op fit together.
 
+use super::steps::Lowered;
 use super::{keys, smoke};
 use crate::document::{Checked, Node};
 use crate::rule::expr::Expr;
-use crate::rule::{BlockEnd, DrawView, Endian, Exhausted, Rule};
+use crate::rule::{BlockEnd, DrawView, Endian, Exhausted, Rule, Stream};
 
 /// A draw must keep at least one word in this many.
 const LEAST_KEPT: i128 = 64;
@@ -24,16 +25,17 @@ pub(super) fn keys_are_in_place(op: &Node) -> Checked<()> {
 
 /// Checks that each stage has those that it builds on.
 pub(super) fn stages_are_there(op: &Node) -> Checked<()> {
-    for (stage, needs) in [("inner", "derive"), ("read", "derive"), ("collect", "read")] {
+    for (stage, needs) in [("read", "derive"), ("collect", "read")] {
         if let (Some(node), None) = (op.get(stage), op.get(needs)) {
             return node.fail_key(format!("`{stage}` needs a `{needs}`"));
         }
     }
     let has_word = op.get("read").is_some_and(|read| !read.flag("bytes"));
     match (op.get("derive"), op.get("map")) {
-        (None, None) if !op.flag("win") => {
-            op.fail("an op needs a `derive`, or a `from` that names another op")
+        (Some(derive), _) if derive.get("generator").is_some() && op.get("read").is_none() => {
+            derive.fail_key("a generator needs a `read`, such as `read = { output = \"double\" }`")
         }
+        (None, None) => op.fail("an op needs a `derive`, or a `from` that names another op"),
         (Some(_), Some(map)) if !has_word => {
             map.fail_key("`map` needs a word: add one such as `read = { bits = 32 }`")
         }
@@ -42,28 +44,37 @@ pub(super) fn stages_are_there(op: &Node) -> Checked<()> {
 }
 
 /// Checks that a rule does what its file means, and that its rounds end.
-pub(super) fn rule_fits(rule: &Rule, op: &Node) -> Checked<()> {
+pub(super) fn rule_fits(Lowered { rule, draws }: &Lowered, op: &Node) -> Checked<()> {
     if rule.params.is_empty() {
         return op.fail("the op uses no input, such as {server_seed}");
     }
-    if let Some(inner) = op.get("inner").filter(|_| !rule.is_in_digest(rule.params.len())) {
+    let is_plain = op.get("steps").is_none() && op.get("result").is_none() && !rule.is_composite();
+    if let Some(inner) = op.get("inner").filter(|_| is_plain && !rule.is_in_digest(rule.params.len())) {
         return inner.fail_key("nothing uses this digest: put {inner} or {inner:bytes} into `derive`");
     }
-    let draw = rule.draws().pop();
-    draw.map_or(Ok(()), |draw| read_fits(rule, draw, op))?;
-    keys_have_effect(rule, draw, op)?;
+    for (draw, table) in rule.draws().into_iter().zip(draws) {
+        if draw.read.output.is_none() {
+            read_fits(rule, draw, table)?;
+        }
+        keys_have_effect(draw.stream, Some(draw), table)?;
+    }
+    if draws.is_empty() {
+        keys_have_effect(rule.streams.last().unwrap_or(&Stream::Given(0)), None, op)?;
+    }
     smoke::test(rule, op)
 }
 
 /// A key that could only be ignored shows that the file does not say what its author meant.
-fn keys_have_effect(rule: &Rule, draw: Option<DrawView<'_>>, op: &Node) -> Checked<()> {
+fn keys_have_effect(stream: &Stream, draw: Option<DrawView<'_>>, op: &Node) -> Checked<()> {
     let is = |test: fn(DrawView<'_>) -> bool| draw.is_some_and(test);
-    let is_counted = rule.streams.last().is_some_and(|stream| stream.has_blocks());
+    let is_counted = stream.has_blocks();
     let never_ends = is(|draw| draw.is_endless() && draw.read.tries.is_none());
     let is_joined = is(|draw| draw.read.block_end == BlockEnd::Join);
-    let (no_word, no_index) =
-        (is(|draw| !draw.map.expr.has_word()), is(|draw| !draw.map.expr.uses(&Expr::Range)));
-    let gives_text = is(|draw| draw.read.bits.is_none() || draw.map.string);
+    let (no_word, no_index) = (
+        is(|draw| !draw.map.expr.has_word()),
+        is(|draw| !draw.map.expr.uses(&Expr::Range) && draw.read.output.is_none()),
+    );
+    let gives_text = is(|draw| draw.read.is_of_bytes() || draw.map.string);
     let is_sum = op.get("collect").is_some_and(|collect| collect.flag("sum"));
     let index = "each draw must be an index below `range`, such as floor(x / 2^32 * range) or x % range";
     let mistakes: [(&str, &[&str], bool, &str); 8] = [
@@ -72,8 +83,13 @@ fn keys_have_effect(rule: &Rule, draw: Option<DrawView<'_>>, op: &Node) -> Check
         ("read", &["start", "step"], is_joined, "this does not go with `joined`"),
         ("map", &["double", "exact"], no_word, "the formula must use `x`, the word that `read` gave"),
         ("map", &["instant"], draw.is_none(), "this tests a digest, so it needs `derive` and `read`"),
-        ("collect", &["sum", "sort", "remove", "shuffle"], gives_text, "this needs draws that are numbers"),
-        ("collect", &["remove", "shuffle"], no_index, index),
+        (
+            "collect",
+            &["sum", "sort", "remove", "shuffle", "forward"],
+            gives_text,
+            "this needs draws that are numbers",
+        ),
+        ("collect", &["remove", "shuffle", "forward"], no_index, index),
         ("collect", &["sort"], is_sum, "a sum has no order"),
     ];
     for (stage, keys, is_mistake, right) in mistakes {
@@ -86,13 +102,13 @@ fn keys_have_effect(rule: &Rule, draw: Option<DrawView<'_>>, op: &Node) -> Check
 
 fn read_fits(rule: &Rule, draw: DrawView<'_>, op: &Node) -> Checked<()> {
     let (node, read, digest) = (op.need("read")?, &draw.read, draw.stream.block_bits());
-    let bits = match (read.bits, draw.ranges_slot().and_then(|slot| rule.params[slot].kind.bounds())) {
+    let bits = match (read.bits, draw.ranges_slot().and_then(|slot| rule.params.get(slot)?.kind.bounds())) {
         (Some(bits), _) => bits,
         (None, Some(counts)) => usize::try_from(*counts.span().end()).unwrap_or(usize::MAX).saturating_mul(8),
         (None, None) => return node.fail("`bytes` needs `collect = { each = \"…\" }` with a list of counts"),
     };
     if read.start.saturating_add(bits) > digest {
-        let start = read.start;
+        let (start, bits) = (node.whole("start").unwrap_or(0), node.whole("bits").unwrap_or(bits));
         return node.get("start").unwrap_or(node).fail(format!(
             "this reads {bits} bits from bit {start}, but the digest has {digest}; a hex digit is 4 bits"
         ));
@@ -125,7 +141,7 @@ fn read_fits(rule: &Rule, draw: DrawView<'_>, op: &Node) -> Checked<()> {
     if read.exhausted == Exhausted::Tail && read.tries.is_none() && words_end >= digest {
         return node.need("exhausted")?.fail("the words fill the digest and leave no tail; is it \"last\"?");
     }
-    for site in rule.draw_sites() {
+    for site in rule.draw_sites().into_iter().filter(|site| site.step.id == draw.id) {
         match read.limit(&site.vars(0)) {
             Ok(Some(limit)) if limit.saturating_mul(LEAST_KEPT) < 1 << bits => {
                 return below.fail(format!(
@@ -154,4 +170,14 @@ pub(super) fn inputs_are_used(rule: &Rule, own: &Node) -> Checked<()> {
         }
         None => Ok(()),
     }
+}
+
+/// A table that an op declares for itself and never names is a mistake.
+pub(super) fn tables_are_used(rule: &Rule, own: &Node) -> Checked<()> {
+    let used = rule.tables();
+    let mut declared = own.optional("tables", Node::entries)?.into_iter().flatten();
+    let unused = declared.find(|(name, _)| used.iter().all(|table| *table.path[0] != **name));
+    unused.map_or(Ok(()), |(_, node)| {
+        node.fail_key("nothing uses this table: take it out, or look something up in it")
+    })
 }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::inputs::{self, Inputs};
-use super::{Library, Op, Origin, SCHEME_FORMAT, checks, inherit, keys, rounds, stages};
+use super::inputs;
+use super::{Library, Op, Origin, SCHEME_FORMAT, checks, inherit, keys, rounds, steps, tables};
 use crate::document::{Checked, Node, Toml, suggest};
 
 /// The most ops in one file.
@@ -24,15 +24,16 @@ pub(super) fn read(text: &str, origin: &Origin, library: &Library) -> Checked<Ve
     if library.ops().iter().any(|op| op.scheme_name() == name) {
         return name_node.fail("another scheme has this name; choose your own");
     }
-    let Some(tables) =
+    let Some(headings) =
         root.get("ops").filter(|ops| ops.entries().is_ok_and(|ops| (1..=MAX_OPS).contains(&ops.len())))
     else {
         let message =
             format!("a scheme has from 1 to {MAX_OPS} ops, each under a heading such as [ops.dice]");
         return root.get("ops").unwrap_or(&root).fail(message);
     };
-    let mut ops: Vec<Op> = Vec::new();
-    for (key, own) in tables.entries()? {
+    let (mut ops, mut common) = (Vec::<Op>::new(), tables::Tables::new());
+    tables::add(&mut common, &root)?;
+    for (key, own) in headings.entries()? {
         keys::NAME.check(
             &Node { value: Toml::Text(key.clone()), span: own.key_span.clone(), key_span: 0..0 },
             false,
@@ -52,17 +53,25 @@ pub(super) fn read(text: &str, origin: &Origin, library: &Library) -> Checked<Ve
         // An op above already has the file's inputs, under any changes of its own.
         let shared = root.get("inputs").filter(|_| base.is_none_or(|(base, _)| base.scheme_name() != name));
         let table = inherit::merge(base.map(|(base, from)| (&*base.table, from)), shared, own)?;
-        checks::stages_are_there(&table)?;
-        let rule = stages::rule(&table, &Inputs::of(&table)?)?;
-        if is_checked {
-            checks::rule_fits(&rule, &table)?;
-            checks::inputs_are_used(&rule, own)?;
+        let mut tables = base.map(|(base, _)| base.tables.clone()).unwrap_or_default();
+        if base.is_none_or(|(base, _)| base.scheme_name() != name) {
+            tables.extend(common.clone());
         }
+        tables::add(&mut tables, own)?;
+        let lowered = steps::lower(&table, &tables)?;
+        if is_checked {
+            checks::rule_fits(&lowered, &table)?;
+            checks::inputs_are_used(&lowered.rule, own)?;
+            checks::tables_are_used(&lowered.rule, own)?;
+        }
+        let rule = lowered.rule;
         let rounds = own.optional("rounds", |rounds| rounds.list(Ok))?.unwrap_or_default();
         if let Some(extra) = rounds.get(MAX_ROUNDS - ops.iter().map(|op| op.rounds).sum::<usize>()) {
             return extra.fail(format!("a scheme lists {MAX_ROUNDS} rounds at most"));
         }
-        let is_order_free = table.get("collect").is_some_and(|collect| collect.is("sort", "any"));
+        let is_order_free = table.flag("any_order")
+            || table.get("collect").is_some_and(|collect| collect.is("sort", "any"))
+                && rule.body.result.sorts();
         rounds.iter().try_for_each(|round| rounds::check(&rule, is_order_free, round))?;
         ops.push(Op {
             name: format!("{name}/{key}"),
@@ -72,6 +81,7 @@ pub(super) fn read(text: &str, origin: &Origin, library: &Library) -> Checked<Ve
             origin: origin.clone(),
             rounds: rounds.len(),
             table: Arc::new(table),
+            tables,
         });
     }
     Ok(ops)

@@ -20,10 +20,23 @@ pub(super) fn merge(base: Option<(&Node, &Node)>, shared_inputs: Option<&Node>, 
     if let Some(inputs) = shared_inputs.filter(|_| !is_bet) {
         lay(&mut entries, "inputs", inputs);
     }
-    for (key, node) in own.entries()?.iter().filter(|(key, _)| *key != "rounds") {
+    for (key, node) in own.entries()?.iter().filter(|(key, _)| !["rounds", "tables"].contains(&key.as_str()))
+    {
         lay(&mut entries, key, node);
     }
     Ok(Node { value: Toml::Table(entries), ..own.clone() })
+}
+
+/// The table of a step that draws: its own stages laid over the op's `derive`, `read` and `map`.
+pub(super) fn stages(op: &Node, step: &Node) -> Checked<Node> {
+    let mut entries = op.entries()?.clone();
+    entries.retain(|key, _| ["derive", "read", "map"].contains(&key.as_str()));
+    for (key, node) in
+        step.entries()?.iter().filter(|(key, _)| ["derive", "read", "map", "collect"].contains(&key.as_str()))
+    {
+        lay(&mut entries, key, node);
+    }
+    Ok(Node { value: Toml::Table(entries), ..step.clone() })
 }
 
 fn lay(entries: &mut IndexMap<String, Node>, stage: &str, node: &Node) {

@@ -3,6 +3,8 @@
 use std::sync::LazyLock;
 
 use super::inputs::KINDS;
+use super::stages::OUTPUTS;
+use super::streams::GENERATORS;
 use crate::document::keys::Takes::{Anything, Either, Flag, Integer, Named, Number, Pair, Table, Text, Word};
 use crate::document::keys::{Key, Takes, key};
 use crate::rule::Hash;
@@ -20,6 +22,7 @@ pub static FILE: LazyLock<Takes> = LazyLock::new(|| {
         key("format", Integer(1..=1), "The version of the format."),
         key("name", NAME, "The part of each op's name before the slash."),
         inputs(),
+        tables(),
         key("ops", Named(Box::new(OP.clone())), "The ops, each under a heading such as [ops.dice]."),
     ];
     Table(keys, "")
@@ -27,16 +30,6 @@ pub static FILE: LazyLock<Takes> = LazyLock::new(|| {
 
 /// The keys of an op.
 pub static OP: LazyLock<Takes> = LazyLock::new(|| {
-    let derive = [
-        key("given", Text, "The hex input that is itself the digest.").displacing(&[
-            "hmac",
-            "hash",
-            "key",
-            "message",
-            "first_block",
-        ]),
-        key("first_block", Integer(0..=1_000_000), "The first value of {block}. The default is 0."),
-    ];
     let keys = vec![
         key(
             "from",
@@ -44,18 +37,87 @@ pub static OP: LazyLock<Takes> = LazyLock::new(|| {
             "A built-in op, or an op above, to start from. `false` takes an inherited key away.",
         ),
         inputs(),
+        tables(),
         key("order", Text.list(), "Each input once, in positional order."),
         key("inner", hashing([]), "A digest that `derive` uses as {inner} or {inner:bytes}."),
-        key("derive", hashing(derive), "How the inputs become digests."),
-        key("read", read(), "How words are read from the digests. With none, the digest is the result."),
-        key("map", map(), "How a word, `x`, becomes a result."),
-        key("collect", collect(), "How several draws become one result."),
+    ];
+    let others = [
+        key("offered", Text, "A condition on the inputs. No other bet is asked."),
+        key("any_order", Flag, "A verifier may give the items of each innermost list in any order."),
         key("win", Flag, "The op is a bet. Its inputs are a roll, a target and a side."),
         key("note", Text, "What a user of this op should know. Each run prints it."),
         key("rounds", Anything.list(), "Real rounds from the casino: each input, and `expected`."),
     ];
-    Table(keys, r#"from = "stake/dice""#)
+    Table(
+        keys.into_iter().chain(stages()).chain(block(NESTING)).chain(others).collect(),
+        r#"from = "stake/dice""#,
+    )
 });
+
+/// How many repeats may lie one inside another.
+const NESTING: usize = 2;
+
+fn stages() -> [Key; 4] {
+    let derive =
+        [
+            key("given", Text, "The hex input that is itself the digest.").displacing(&[
+                "hmac",
+                "hash",
+                "key",
+                "message",
+                "first_block",
+            ]),
+            key("first_block", Integer(0..=1_000_000), "The first value of {block}. The default is 0."),
+            key("generator", Word(GENERATORS.into()), "A seeded generator, in place of a hash.")
+                .displacing(&["hmac", "hash", "key", "message", "first_block", "given"]),
+            key(
+                "seed",
+                formula(),
+                "A formula for the generator's seed. A seed that is text goes in `message`.",
+            ),
+            key(
+                "constants",
+                formula().list(),
+                "An lcg's multiplier, increment and modulus, or a xorshift's three shifts.",
+            ),
+        ];
+    [
+        key("derive", hashing(derive), "How the inputs become digests."),
+        key("read", read(), "How words are read from the digests. With none, the digest is the result."),
+        key("map", map(), "How a word, `x`, becomes a result."),
+        key("collect", collect(), "How several draws become one result."),
+    ]
+}
+
+/// The keys of an op or a repeat, whose steps may hold `nesting` more levels of repeats.
+fn block(nesting: usize) -> [Key; 2] {
+    let mut step = [&stages()[..], hashing([]).keys(), map().keys()].concat();
+    if let Some(nesting) = nesting.checked_sub(1) {
+        step.extend([
+            key(
+                "repeat",
+                formula(),
+                "How many times the step runs, at most. Its value is the list of the runs.",
+            ),
+            key("while", Text, "The step stops as soon as this is false."),
+            key("index", Text, "A name for how many times the step has run so far."),
+        ]);
+        step.extend(block(nesting));
+    }
+    let step = Either(vec![Text, Number, Table(step, "collect = { count = 3 }")]);
+    [
+        key("steps", Named(Box::new(step)), "Named values, in order: formulas, draws, hashes and repeats."),
+        key("result", Either(vec![Text, map()]), "A formula for the result. The default is the last value."),
+    ]
+}
+
+fn tables() -> Key {
+    key(
+        "tables",
+        Named(Box::new(Anything)),
+        "Lookup tables: each a list, a table, or the path of a JSON file.",
+    )
+}
 
 fn inputs() -> Key {
     let whole = || Integer(0..=MAX_SAFE_INTEGER);
@@ -63,19 +125,33 @@ fn inputs() -> Key {
         key("min", whole(), "The least value."),
         key("max", whole(), "The greatest value."),
         key("values", whole().list(), "The values that real games use."),
+        key(
+            "picks",
+            Integer(0..=4096).list(),
+            "The input is a list of different such numbers: the least and the most of them.",
+        ),
+        key("hex", Integer(16..=256), "In place of a range: the input is this many hex digits."),
         key("list", Flag, "The input is a list of such numbers."),
         key("refuse", Word(vec!["below", "outside"]), "Which values out of range the casino's code refuses."),
     ];
-    let kind =
-        Either(vec![Table(range, "min = 1, max = 24"), Word(KINDS.iter().map(|(name, _)| *name).collect())]);
+    let kind = Either(vec![
+        Table(range, "min = 1, max = 24"),
+        Word(KINDS.iter().map(|(name, _)| *name).collect()),
+        Text.list(),
+    ]);
     key("inputs", Named(Box::new(kind)), "Inputs of your own, each with its kind or its range.")
 }
 
 fn hashing(more: impl IntoIterator<Item = Key>) -> Takes {
     let hash = || Word(Hash::NAMED.map(|(name, _)| name).into());
     let keys = [
-        key("hmac", hash(), "The hash of an HMAC, which takes `key` and `message`.")
-            .displacing(&["hash", "given"]),
+        key("hmac", hash(), "The hash of an HMAC, which takes `key` and `message`.").displacing(&[
+            "hash",
+            "given",
+            "generator",
+            "seed",
+            "constants",
+        ]),
         key("hash", hash(), "A plain hash of `message`.").displacing(&["hmac", "given", "key"]),
         key("key", Text, r#"A template, such as "{server_seed}" or "{server_seed:bytes}"."#),
         key("message", Text, r#"A template, such as "{client_seed}:{nonce}"."#),
@@ -90,7 +166,8 @@ fn formula() -> Takes {
 
 fn read() -> Takes {
     let keys = vec![
-        key("bits", Integer(1..=64), "The width of a word. A hex digit is 4 bits.").displacing(&["bytes"]),
+        key("bits", Integer(1..=512), "The width of a word. A hex digit is 4 bits.")
+            .displacing(&["bytes", "output", "bound"]),
         key("bytes", Flag, "Reads runs of bytes, as long as the list in `collect.each` says.")
             .displacing(&["bits"]),
         key(
@@ -98,7 +175,7 @@ fn read() -> Takes {
             Word(vec!["big", "little"]),
             r#"The order of the bytes in a word. The default is "big"."#,
         ),
-        key("start", Integer(0..=511), "The bit of each digest at which reading starts."),
+        key("start", Either(vec![Integer(0..=511), Text]), "The bit of each digest at which reading starts."),
         key("step", Integer(1..=512), "The bits from the start of a word to the start of the next."),
         key("per_block", Integer(1..=512), "How many draws a digest serves before {block} goes up."),
         key("joined", Flag, "A word may run on into the next digest."),
@@ -109,6 +186,9 @@ fn read() -> Takes {
             Either(vec![Word(vec!["refuse", "tail", "last"]), Number]),
             "What a draw gives when every word is rejected.",
         ),
+        key("output", Word(OUTPUTS.map(|(name, _)| name).into()), "What is asked of a generator.")
+            .displacing(&["bits", "below"]),
+        key("bound", formula(), r#"For the output "below": what the number is below."#),
         key("skip_range_one", Flag, "A draw from a range of one reads nothing."),
     ];
     Table(keys, "bits = 32")
@@ -130,31 +210,34 @@ fn map() -> Takes {
             "The result of a digest that is a multiple.",
         ),
         key("undefined_from", formula(), "A result of this or more is never asked for."),
+        key("undefined_if", Text, "A round in which this condition holds is never asked for."),
         key("string", Flag, "The result is decimal text, for integers that can pass 2^53."),
     ];
     Table(keys, r#"double = "floor(x / 2^32 * 37)""#)
 }
 
 fn collect() -> Takes {
-    let items = || Pair(Box::new(Integer(0..=1000)));
+    let items = || Either(vec![Pair(Box::new(Integer(0..=1000))), Text]);
     let keys = vec![
-        key(
-            "count",
-            Either(vec![Integer(1..=4096), Text]),
-            "How many results: a number, or the name of an input.",
-        )
-        .displacing(&["each"]),
+        key("count", Either(vec![Integer(1..=4096), Text]), "How many results: a number or a formula.")
+            .displacing(&["each"]),
         key("each", Text, "A list input. There is a draw for each entry, which is its `range`.")
             .displacing(&["count"]),
-        key("sum", Flag, "Adds the draws up.").displacing(&["remove", "shuffle"]),
-        key("remove", items(), "The first and last item. Each draw is the index of one to remove.")
-            .displacing(&["sum", "shuffle"]),
+        key("sum", Flag, "Adds the draws up.").displacing(&["remove", "shuffle", "forward"]),
+        key("remove", items(), "The items, or [first, last]. Each draw is the index of one to remove.")
+            .displacing(&["sum", "shuffle", "forward"]),
         key(
             "shuffle",
             items(),
-            "The first and last item. They are shuffled from the back, and `count` are kept.",
+            "The items, or [first, last]. They are shuffled from the back, and `count` are kept.",
         )
-        .displacing(&["sum", "remove"]),
+        .displacing(&["sum", "remove", "forward"]),
+        key(
+            "forward",
+            items(),
+            "The items. From the first on, each of `count` swaps with one at or after it.",
+        )
+        .displacing(&["sum", "remove", "shuffle"]),
         key(
             "sort",
             Either(vec![Flag, Word(vec!["any"])]),

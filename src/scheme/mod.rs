@@ -7,8 +7,12 @@ mod inputs;
 pub mod keys;
 mod pins;
 mod rounds;
+mod scope;
 mod smoke;
 mod stages;
+mod steps;
+mod streams;
+mod tables;
 mod template;
 
 use std::path::Path;
@@ -25,7 +29,7 @@ use crate::rule::Rule;
 /// The format version of scheme files.
 pub const SCHEME_FORMAT: i64 = 1;
 
-const BUILT_IN: [&str; 7] = [
+const BUILT_IN: [&str; 14] = [
     include_str!("../../spec/schemes/dice-sha512.toml"),
     include_str!("../../spec/schemes/yeet.toml"),
     include_str!("../../spec/schemes/betkyo.toml"),
@@ -33,6 +37,13 @@ const BUILT_IN: [&str; 7] = [
     include_str!("../../spec/schemes/bustabit-v1.toml"),
     include_str!("../../spec/schemes/bustabit-v2.toml"),
     include_str!("../../spec/schemes/duel.toml"),
+    include_str!("../../spec/schemes/housebets.toml"),
+    include_str!("../../spec/schemes/liqd.toml"),
+    include_str!("../../spec/schemes/bcgame.toml"),
+    include_str!("../../spec/schemes/500casino.toml"),
+    include_str!("../../spec/schemes/fortunejack.toml"),
+    include_str!("../../spec/schemes/skinclub.toml"),
+    include_str!("../../spec/schemes/shuffle.toml"),
 ];
 
 /// Where an op is defined.
@@ -58,6 +69,8 @@ pub struct Op {
     pub rounds: usize,
     /// The op's table with all that it inherits, for other ops to start from.
     table: Arc<Node>,
+    /// The lookup tables that it can name, which other ops inherit too.
+    tables: tables::Tables,
 }
 
 /// The ops that fairvec knows.
@@ -83,7 +96,7 @@ impl Library {
 
     /// Adds the ops of a user's scheme file.
     pub fn load(&mut self, path: &Path) -> Result<()> {
-        self.add(&path.display().to_string(), &read_text(path, MAX_DOCUMENT_LEN)?)
+        self.add(&path.display().to_string(), &tables::inlined(read_text(path, MAX_DOCUMENT_LEN)?, path)?)
     }
 
     /// Adds the ops of a scheme, unless this very text is already in. `name` is for messages.

@@ -1,148 +1,90 @@
-//! From the tables of an op to the steps of its rule. The keys have been checked against their declarations.
+//! From `read`, `map` and `collect` to a draw (clauses 3 to 5).
 
 use std::sync::Arc;
 
-use super::inputs::Inputs;
-use super::template;
-use crate::document::{Checked, Node};
-use crate::rule::expr::{Arithmetic, Comparison, Expr, Function};
+use super::scope::Scope;
+use crate::document::{Checked, Node, Toml};
+use crate::generator::Output;
+use crate::rule::expr::{Arithmetic, Binary, Expr, Unary, Vars};
 use crate::rule::{
-    Action, Block, BlockEnd, Collect, Count, Draw, Endian, Exception, Exhausted, Formula, Hash, Hashing,
-    Kind, Multiple, Param, Pick, Pool, Read, Rule, Step, Stream,
+    BlockEnd, Collect, Count, DOUBLE_BITS, Draw, Endian, Exception, Exhausted, Formula, Kind, Multiple, Pick,
+    Pool, Read, Stream,
 };
 
-/// The rule of an op whose stages are known to fit together.
-pub(super) fn rule(op: &Node, inputs: &Inputs) -> Checked<Rule> {
-    let params: Arc<[Param]> = inputs.params.as_slice().into();
-    if op.flag("win") {
-        return bet(op, params);
-    }
-    let (mut streams, mut steps) = (Vec::new(), Vec::new());
-    let mut add_step = |name: &str, action| {
-        steps.push(Step { name: name.into(), action });
-        Expr::Name(params.len() + steps.len() - 1, name.into())
-    };
-    let mut in_scope = vec![Expr::Block];
-    if let Some(inner) = op.get("inner") {
-        streams.push(Stream::Hashed(hashing(inner, inputs, &[])?));
-        in_scope.push(add_step("inner", Action::Digest(0)));
-    }
-    streams.extend(op.optional("derive", |derive| stream(derive, inputs, &in_scope))?);
+pub(super) const OUTPUTS: [(&str, Output); 3] =
+    [("double", Output::Double), ("word", Output::Word), ("below", Output::Below)];
+const PICKS: [Pick; 3] = [Pick::REMOVE, Pick::SHUFFLE, Pick::FORWARD];
 
-    let result = match (streams.len().checked_sub(1), op.get("read")) {
-        (None, _) => formula(op.need("map")?, Scope { inputs, word: false, ranged: false })?,
-        (Some(last), None) => Formula::plain(add_step("digest", Action::Digest(last))),
-        (Some(last), Some(_)) => {
-            let drawn = add_step("drawn", Action::Draw(draw(op, last, inputs)?));
-            let is_on = |key| op.get("collect").is_some_and(|collect| collect.get(key).is_some());
-            let function =
-                [("sum", Function::Sum), ("sort", Function::Sort)].into_iter().find(|(key, _)| is_on(key));
-            Formula::plain(function.map_or(drawn.clone(), |(_, function)| Expr::Call(function, vec![drawn])))
+/// The draw of a table. The caller gives it its place in the rule.
+pub(super) fn draw(table: &Node, stream: &Stream, scope: &Scope<'_>) -> Checked<Draw> {
+    let collect = table.optional("collect", |node| collect(node, scope))?;
+    let is_ranged =
+        collect.as_ref().is_some_and(|it| matches!(it.count, Count::Each(_)) || it.pool.is_some());
+    let (scope, node) = (scope.with("range", is_ranged.then_some(Expr::Range)), table.need("read")?);
+    let read = read(node, stream, &scope)?;
+    let word = match (&read.output, wider_by(node)) {
+        (Some((Output::Double, _)), _) => Expr::Word.binary(Binary::Divide, Expr::constant(1_i128 << DOUBLE_BITS)),
+        (_, 0) => Expr::Word,
+        (_, more) if read.start == more && read.below.is_none() && read.endian == Endian::Big && collect.is_none() => {
+            Expr::Digest(Some(more)).binary(Binary::Multiply, Expr::constant(1_i128 << 64)).binary(Binary::Add, Expr::Word)
         }
+        _ => return node.need("bits")?.fail("a word past 64 bits is the start of the digest, read once: it takes no `start`, `below`, `endian` or `collect`"),
     };
-    Ok(Rule { params, offered: None, streams, body: Block { steps, result } })
+    let map = table.optional("map", |node| formula(node, &scope.with("x", Some(word.clone()))))?;
+    let (map, meaning) = split(map.unwrap_or_else(|| Formula::plain(word)));
+    Ok(Draw { id: 0, name: "".into(), stream: 0, restarts: false, read, map, meaning, collect })
 }
 
-/// A bet on "under" wins below the target, and one on "over" above it (clause 4.7).
-fn bet(op: &Node, params: Arc<[Param]>) -> Checked<Rule> {
-    let kinds: Vec<_> = params.iter().map(|param| &param.kind).collect();
-    let ([Kind::Integer(rolls), Kind::Integer(_), Kind::Choice(_)], None, None) =
-        (&kinds[..], op.get("derive"), op.get("map"))
-    else {
-        return op
-            .need("win")?
-            .fail_key("`win` takes three `inputs` (roll, target, side) and no other stage");
-    };
-    let [lowest, highest] =
-        <[i64; 2]>::from(rolls.span().into_inner()).map(|roll| Expr::constant(i128::from(roll)));
-    if lowest == highest {
-        return op.need("inputs")?.fail("a roll takes two values at least");
-    }
-    let [roll, target, side] = [0, 1, 2].map(|slot| Expr::Name(slot, params[slot].name.as_str().into()));
-    let is_under = side.compare(Comparison::Equal, Expr::literal("under"));
-    let by_side = |under, over| Expr::If(Box::new([is_under.clone(), under, over]));
-    let [below, above] =
-        [Comparison::Less, Comparison::Greater].map(|how| roll.clone().compare(how, target.clone()));
-    // No casino offers a bet that cannot win.
-    let offered = target.compare(Comparison::Unequal, by_side(lowest, highest));
-    let body = Block { steps: Vec::new(), result: Formula::plain(by_side(below, above)) };
-    Ok(Rule { params, offered: Some(Arc::new(offered)), streams: Vec::new(), body })
+/// By how many bits a word is wider than the 64 that the engine reads. The bits above those come from the digest.
+fn wider_by(read: &Node) -> usize {
+    read.whole::<usize>("bits").unwrap_or(0).saturating_sub(64)
 }
 
-/// The input that `node` names, which must be of a kind that `fits`.
-fn input(node: &Node, inputs: &Inputs, fits: fn(&Kind) -> bool, right: &str) -> Checked<Expr> {
-    match inputs.find(node.text()?, &[]) {
-        Ok((name, kind)) if fits(kind) => Ok(name),
-        Ok(_) => node.fail(format!("this input must be declared as {right}")),
-        Err(message) => node.fail(message),
-    }
-}
-
-fn stream(node: &Node, inputs: &Inputs, in_scope: &[Expr]) -> Checked<Stream> {
-    match node.get("given") {
-        Some(given) if node.entries()?.len() > 1 => given.fail_key("a `given` digest takes no other key"),
-        Some(given) => {
-            Ok(Stream::Given(input(given, inputs, |kind| *kind == Kind::Hex, "\"hex\"")?.slot().unwrap_or(0)))
+/// Parts a formula such as `gems[floor(x / 2^32 * 7)]` into the whole number that it makes of the word, whose
+/// steps and faults are then known, and what that number means.
+fn split(map: Formula) -> (Formula, Option<Formula>) {
+    let mut numbers = Vec::new();
+    let meaning = map.expr.rewrite(&mut |part| {
+        let is_whole = matches!(part, Expr::Unary(Unary::Round(_), _))
+            || matches!(part, Expr::Binary(Binary::Remainder, pair) if pair[0] == Expr::Word);
+        let is_taken = is_whole && part.is_curve() && part.has_word() || *part == Expr::Word;
+        is_taken.then(|| numbers.push(part.clone())).map(|()| Expr::Word)
+    });
+    numbers.dedup();
+    match &numbers[..] {
+        [number] if !map.expr.is_curve() && *number != Expr::Word && map.is_bare() => {
+            let with = |expr| Formula { arithmetic: map.arithmetic, ..Formula::plain(expr) };
+            (Formula { undefined_if: map.undefined_if.clone(), ..with(number.clone()) }, Some(with(meaning)))
         }
-        None => hashing(node, inputs, in_scope).map(Stream::Hashed),
+        _ => (map, None),
     }
 }
 
-fn hashing(node: &Node, inputs: &Inputs, in_scope: &[Expr]) -> Checked<Hashing> {
-    let template = |key| template::parse(node.need(key)?, inputs, in_scope);
-    let Some((kind, hash)) = node.one_of(&["hmac", "hash"])? else {
-        return node.fail("give `hmac = \"sha256\"` with a key, or `hash = \"sha256\"` for a plain hash");
+fn output(node: &Node, stream: &Stream, scope: &Scope<'_>) -> Checked<Option<(Output, Arc<Expr>)>> {
+    let own_keys = ["output", "bound"];
+    let Stream::Generated(algorithm, _) = stream else {
+        return own_keys
+            .iter()
+            .find_map(|key| node.get(key))
+            .map_or(Ok(None), |stray| stray.fail_key("this goes with a `generator`"));
     };
-    let key = match (kind, node.get("key")) {
-        ("hash", Some(key)) => {
-            return key.fail_key("a plain hash has no key; write `hmac` in place of `hash`");
-        }
-        ("hash", None) => None,
-        _ => Some(template("key")?),
-    };
-    let (hash, first_block) = (hash.choice(&Hash::NAMED)?, node.whole("first_block").unwrap_or(0));
-    Ok(Hashing { hash, key, message: template("message")?, first_block })
-}
-
-/// The names that an expression may use.
-#[derive(Clone, Copy)]
-struct Scope<'a> {
-    inputs: &'a Inputs,
-    word: bool,
-    ranged: bool,
-}
-
-fn expression(node: &Node, scope: Scope<'_>) -> Checked<Arc<Expr>> {
-    if let Some(value) = node.as_whole() {
-        return Ok(Arc::new(Expr::constant(i128::from(value))));
+    if let Some((_, stray)) = node.entries()?.iter().find(|(key, _)| !own_keys.contains(&key.as_str())) {
+        return stray
+            .fail_key("a generator gives numbers, not digests: `read` takes just `output`, and `bound`");
     }
-    let resolve = |name: &str| match (name, scope.inputs.find(name, &["x"])) {
-        ("x", _) if scope.word => Ok(Expr::Word),
-        ("x", _) => Err("`x` is the word that `read` gave, and there is none here".to_owned()),
-        ("range", _) if scope.ranged => Ok(Expr::Range),
-        ("range", _) => Err("`range` needs a `collect` with `each`, `remove` or `shuffle`".to_owned()),
-        (_, Ok((input, Kind::Integer(_) | Kind::Amount | Kind::Nonce))) => Ok(input),
-        (_, Ok(_)) => Err("this input is not a number".to_owned()),
-        (_, Err(_)) if scope.word && (name.len() == 1 || ["hash", "float", "word"].contains(&name)) => {
-            Err("unknown name; the word that `read` gave is `x`, and a constant is written out".to_owned())
-        }
-        (_, Err(message)) => Err(message),
-    };
-    Expr::parse(node.text()?, &resolve)
-        .map(Arc::new)
-        .or_else(|error| node.fail_within(error.span, error.message))
+    let output = node
+        .need("output")?
+        .choice(&Vec::from_iter(OUTPUTS.into_iter().filter(|(_, it)| algorithm.offers(*it))))?;
+    match (output, node.get("bound")) {
+        (Output::Below, _) => Ok(Some((output, scope.expression(node.need("bound")?)?))),
+        (_, Some(stray)) => stray.fail_key("this goes with `output = \"below\"`"),
+        (_, None) => Ok(Some((output, Arc::new(Expr::Range)))),
+    }
 }
 
-fn draw(op: &Node, stream: usize, inputs: &Inputs) -> Checked<Draw> {
-    let collect = op.optional("collect", |node| collect(node, inputs))?;
-    let ranged = collect.as_ref().is_some_and(|it| matches!(it.count, Count::Each(_)) || it.pool.is_some());
-    let read = read(op.need("read")?, Scope { inputs, word: false, ranged })?;
-    let map = op.optional("map", |node| formula(node, Scope { inputs, word: true, ranged }))?;
-    Ok(Draw { id: 0, stream, read, map: map.unwrap_or_else(|| Formula::plain(Expr::Word)), collect })
-}
-
-fn read(node: &Node, scope: Scope<'_>) -> Checked<Read> {
-    if node.one_of(&["bits", "bytes"])?.is_none() {
+fn read(node: &Node, stream: &Stream, scope: &Scope<'_>) -> Checked<Read> {
+    let output = output(node, stream, scope)?;
+    if node.one_of(&["bits", "bytes"])?.is_none() && output.is_none() {
         return node.fail("give the width of a word, such as `bits = 32`; a hex digit is 4 bits");
     }
     let exhausted = node.optional("exhausted", |node| match node.number() {
@@ -154,12 +96,18 @@ fn read(node: &Node, scope: Scope<'_>) -> Checked<Read> {
         ]),
     })?;
     Ok(Read {
-        bits: node.whole("bits"),
+        bits: node.whole("bits").map(|bits: usize| bits.min(64)),
         endian: if node.is("endian", "little") { Endian::Little } else { Endian::Big },
-        start: node.whole("start").unwrap_or(0),
+        start: node.whole("start").unwrap_or(0) + wider_by(node),
+        slide: node
+            .get("start")
+            .filter(|start| start.text().is_ok())
+            .map(|start| scope.expression(start))
+            .transpose()?,
+        output,
         step: node.whole("step"),
         per_block: node.whole("per_block"),
-        below: node.optional("below", |below| expression(below, scope))?,
+        below: node.optional("below", |below| scope.expression(below))?,
         tries: node.whole("tries"),
         exhausted: exhausted.unwrap_or(Exhausted::Undefined),
         skip_range_one: node.flag("skip_range_one"),
@@ -167,7 +115,15 @@ fn read(node: &Node, scope: Scope<'_>) -> Checked<Read> {
     })
 }
 
-fn formula(node: &Node, scope: Scope<'_>) -> Checked<Formula> {
+/// A formula in exact arithmetic as plain text, or a table that says which arithmetic.
+pub(super) fn value(node: &Node, scope: &Scope<'_>) -> Checked<Formula> {
+    match node.value {
+        Toml::Table(_) => formula(node, scope),
+        _ => Ok(Formula::plain(Expr::clone(&*scope.expression(node)?))),
+    }
+}
+
+fn formula(node: &Node, scope: &Scope<'_>) -> Checked<Formula> {
     let Some((kind, text)) = node.one_of(&["double", "exact"])? else {
         return node.fail(
             "give the formula as `double = \"…\"` or `exact = \"…\"`, as the casino's code works it out",
@@ -188,36 +144,48 @@ fn formula(node: &Node, scope: Scope<'_>) -> Checked<Formula> {
     }
     let clamp = node.optional("clamp", |clamp| clamp.list(Node::number))?;
     Ok(Formula {
-        expr: expression(text, scope)?,
+        expr: scope.expression(text)?,
         arithmetic: if kind == "double" { Arithmetic::Double } else { Arithmetic::Exact },
         clamp: clamp.and_then(|clamp| clamp.try_into().ok()).unwrap_or(Formula::UNCLAMPED),
-        undefined_from: node.optional("undefined_from", |from| expression(from, scope))?,
+        undefined_from: node.optional("undefined_from", |from| scope.expression(from))?,
+        undefined_if: node.optional("undefined_if", |condition| scope.expression(condition))?,
         exception: node.optional("instant", instant)?,
         string,
     })
 }
 
-fn collect(node: &Node, inputs: &Inputs) -> Checked<Collect> {
-    let named = |node, fits, right| input(node, inputs, fits, right).map(Arc::new);
+fn collect(node: &Node, scope: &Scope<'_>) -> Checked<Collect> {
+    // An input must be of the kind that fits. Anything else is checked when a round is tried.
+    let expression = |node: &Node, fits: fn(&Kind) -> bool, right: &str| match scope.expression(node)? {
+        expr if scope.kind(&expr).is_none_or(fits) => Ok(expr),
+        _ => node.fail(format!("this input must be declared as {right}")),
+    };
     let count = match node.one_of(&["count", "each"])? {
         Some(("each", list)) => {
-            Count::Each(named(list, |kind| matches!(kind, Kind::List(_)), "{ list = true, … }")?)
+            Count::Each(expression(list, |kind| matches!(kind, Kind::List(_)), "{ list = true, … }")?)
         }
-        Some((_, count)) => Count::Number(match count.as_whole() {
-            Some(count) => Arc::new(Expr::constant(i128::from(count))),
-            None => named(count, |kind| matches!(kind, Kind::Integer(_)), "{ min = …, max = … }")?,
-        }),
+        Some((_, count)) => {
+            Count::Number(expression(count, |kind| matches!(kind, Kind::Integer(_)), "{ min = …, max = … }")?)
+        }
         None => return node.fail("give `count`: a number, or the name of an input"),
     };
-    let pool = match node.one_of(&["sum", "remove", "shuffle"])? {
+    let pool = match node.one_of(&["sum", "remove", "shuffle", "forward"])? {
         None | Some(("sum", _)) => None,
         Some((_, items)) if matches!(count, Count::Each(_)) => {
             return items.fail_key("this needs `count`, not `each`");
         }
         Some((how, items)) => {
-            let ends = items.list(|end| Ok(end.as_whole().unwrap_or(0)))?;
-            let items = Arc::new(Expr::literal(Vec::from_iter(ends[0]..=ends[1])));
-            Some(Pool { items, pick: if how == "remove" { Pick::REMOVE } else { Pick::SHUFFLE } })
+            let items = match items.list(|end| Ok(end.as_whole().unwrap_or(0))).as_deref() {
+                Ok(&[first, last]) => Arc::new(Expr::literal(Vec::from_iter(first..=last))),
+                _ => match scope.expression(items)? {
+                    lookup if lookup.lookup().is_some() => lookup,
+                    // A shoe of many decks is put together once, and not in each round.
+                    items => items
+                        .value(Arithmetic::Exact, &Vars::default())
+                        .map_or(items.clone(), |all| Arc::new(Expr::literal(all.into_owned()))),
+                },
+            };
+            PICKS.into_iter().find(|pick| pick.name == how).map(|pick| Pool { items, pick })
         }
     };
     Ok(Collect { count, pool })

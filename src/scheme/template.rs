@@ -4,9 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::inputs::Inputs;
+use super::scope::Scope;
 use crate::document::{Checked, Node, suggest};
-use crate::rule::expr::Expr;
 use crate::rule::{Encoding, Kind, Part, Template};
 
 /// The most bytes in a template.
@@ -16,30 +15,26 @@ static PIECE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\{\{|\}\}|\{([^{}:]*)(?::([^{}]*))?\}|[{}]|[^{}]+").expect("a valid pattern")
 });
 
-/// The name and encoding of each placeholder.
-pub(super) fn placeholders(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    let pieces = PIECE.captures_iter(text);
-    pieces.filter_map(|piece| Some((piece.get(1)?.as_str(), piece.get(2).map_or("", |form| form.as_str()))))
-}
-
 fn starts_with_placeholder(text: &str) -> bool {
     text.starts_with('{') && !text.starts_with("{{")
 }
 
-/// Parses a template that may use the inputs, the block counter and earlier digests: those that are `in_scope`.
-pub(super) fn parse(node: &Node, inputs: &Inputs, in_scope: &[Expr]) -> Checked<Template> {
+pub(super) fn parse(node: &Node, scope: &Scope<'_>) -> Checked<Template> {
     let text = node.text()?;
     if text.len() > MAX_TEMPLATE_LEN {
         return node.fail(format!("a template has {MAX_TEMPLATE_LEN} bytes at most"));
     }
     let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
-    if let (None, Some(name)) = (placeholders(text).next(), words.find_map(|word| inputs.spelt(word))) {
+    if let (None, Some(name)) = (
+        PIECE.captures_iter(text).find(|it| it.get(1).is_some()),
+        words.find_map(|word| scope.inputs.spelt(word)),
+    ) {
         return node.fail(format!("this is fixed text; an input goes in single braces: {{{name}}}"));
     }
     let part = |piece: regex::Captures<'_>| {
         let whole = piece.get_match();
         let fail = |message: String| node.fail_within(whole.range(), message);
-        let Some(name) = piece.get(1).map(|name| name.as_str()) else {
+        let Some(inside) = piece.get(1) else {
             return match whole.as_str() {
                 "{" | "}" => {
                     fail("unmatched brace; a placeholder is {name}, and a plain brace is doubled".into())
@@ -57,24 +52,25 @@ pub(super) fn parse(node: &Node, inputs: &Inputs, in_scope: &[Expr]) -> Checked<
                 literal => Ok(Part::Literal(literal.to_owned())),
             };
         };
-        let others: Vec<String> = in_scope.iter().map(Expr::to_string).collect();
-        let found = inputs.find(name, &others.iter().map(String::as_str).collect::<Vec<_>>());
-        let (field, kind) =
-            match (others.iter().position(|other| other == name).map(|at| &in_scope[at]), found) {
-                (Some(Expr::Block), _) => (Expr::Block, &Kind::Nonce),
-                (Some(digest), _) => (digest.clone(), &Kind::Hex),
-                (None, Ok(input)) => input,
-                (None, Err(message)) => return fail(message),
-            };
+        let name = inside.as_str();
+        let field = match name.chars().all(|c| c.is_alphanumeric() || c == '_') {
+            true => scope.find(name).or_else(|message| node.fail_within(whole.range(), message))?,
+            false => scope.parse(node, inside.start(), name)?,
+        };
+        let kind = scope.kind(&field).or(field.is_arithmetic().then_some(&Kind::Nonce));
         let named = piece.get(2).map_or("", |encoding| encoding.as_str());
         let encoding = Encoding::NAMED.iter().find(|(name, _)| *name == named).map(|&(_, encoding)| encoding);
         match encoding.or(named.is_empty().then_some(Encoding::Text)) {
             None => fail(format!("unknown form; {}", suggest(named, Encoding::NAMED.map(|(name, _)| name)))),
-            _ if matches!(kind, Kind::List(_)) => fail("a list cannot go into a key or a message".into()),
-            Some(Encoding::Bytes) if !kind.is_hex() => {
+            _ if matches!(kind, Some(Kind::List(_) | Kind::Picks(..))) => {
+                fail("a list cannot go into a key or a message".into())
+            }
+            Some(Encoding::Bytes | Encoding::Lossy)
+                if kind.is_some_and(|kind| !kind.is_hex() && *kind != Kind::Seed) =>
+            {
                 fail(format!("only hex becomes bytes; declare `{name} = \"hex\"`"))
             }
-            Some(Encoding::Binary(..)) if !matches!(kind, Kind::Nonce | Kind::Integer(_)) => {
+            Some(Encoding::Binary(..)) if !matches!(kind, None | Some(Kind::Nonce | Kind::Integer(_))) => {
                 fail("only a number has this form; hex becomes bytes with `:bytes`".into())
             }
             Some(encoding) => Ok(Part::Field(field, encoding)),

@@ -61,9 +61,18 @@ pub const CLAMPS: Family =
 pub const INSTANT: Family = of_formula("instant", "4.6", "Digests that give the instant result");
 pub const RARE_RESULTS: Family =
     of_formula("rare-results", "4.4", "Results that ordinary rounds seldom give, such as a jackpot");
+pub const TABLE_CELLS: Family = of_formula("table-cells", "4.8", "Each cell of each table, and each label");
+pub const BAND_EDGES: Family =
+    of_formula("band-edges", "4.9", "The last word of one band or branch and the first of the next");
+pub const CONDITIONS: Family =
+    of_formula("conditions", "4.8", "Each side of each condition, their combinations, and ties in a sort");
+pub const BONUS_ROUNDS: Family =
+    of_formula("bonus-rounds", "5.7", "Rounds that go on for longer, up to their cap");
+pub const GENERATOR_STATES: Family =
+    of_formula("generator-states", "2.7", "States whose products lie on each side of 2^31, 2^32 and 2^53");
 
 /// Every family, in the order of reports.
-pub const ALL: [&Family; 26] = [
+pub const ALL: [&Family; 31] = [
     &ORDINARY,
     &CLIENT_SEEDS,
     &SERVER_SEEDS,
@@ -90,6 +99,11 @@ pub const ALL: [&Family; 26] = [
     &CLAMPS,
     &INSTANT,
     &RARE_RESULTS,
+    &TABLE_CELLS,
+    &BAND_EDGES,
+    &CONDITIONS,
+    &BONUS_ROUNDS,
+    &GENERATOR_STATES,
 ];
 
 /// The family whose flag this is.

@@ -95,11 +95,15 @@ impl Check {
 
     /// Refuses a shape that would go unused.
     pub fn validate(&self, library: &Library) -> Result<()> {
-        let Shape { pattern, field, unit, base, set, .. } = &self.shape;
+        let Shape { pattern, field, unit, base, set, rename, .. } = &self.shape;
         ensure!(
             !(self.speaks_protocol()
-                && (pattern.is_some() || field.is_some() || unit.is_some() || base.is_some())),
-            "`unit`, `base`, `field` and `pattern` need a command with placeholders, such as {{nonce}}"
+                && (pattern.is_some()
+                    || field.is_some()
+                    || unit.is_some()
+                    || base.is_some()
+                    || !rename.is_empty())),
+            "`unit`, `base`, `rename`, `field` and `pattern` need a command with placeholders, such as {{nonce}}"
         );
         let patterns = Pattern::all(&self.ops)?;
         Pins::parse(set)?

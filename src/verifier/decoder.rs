@@ -1,6 +1,6 @@
 //! From what a function or a command gave to an answer in the op's own terms.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::{Check, NumberFormat, ResultLocator, refusal};
 use crate::random::SeededRng;
@@ -20,16 +20,24 @@ impl ResultDecoder {
     pub fn new(check: &Check, rule: &Rule) -> Result<Self> {
         let example =
             rule.run(&rule.ordinary_inputs(&mut SeededRng::new(&["example"])), &[]).unwrap_or(Value::Null);
-        let item = example.items().map_or(Some(&example), <[Value]>::first);
         let is_converted =
             check.shape.unit.is_some() && !rule.gives_decimal_text() || check.shape.base.is_some();
         ensure!(
-            !(is_converted && matches!(item, Some(Value::Text(_) | Value::Bool(_)))),
+            !(is_converted
+                && example.leaves().iter().all(|leaf| matches!(leaf, Value::Text(_) | Value::Bool(_)))),
             "`unit` and `base` go with an op that gives numbers"
         );
+        if let Some(stray) = check
+            .shape
+            .unit_of
+            .iter()
+            .find(|field| example.field(field).is_none() || check.shape.unit.is_none())
+        {
+            bail!("`unit_of` names a field of the op's record, and goes with a `unit`; {stray:?} does not");
+        }
         Ok(Self {
             locator: ResultLocator::new(check)?,
-            format: NumberFormat::new(check.shape.unit, check.shape.base, rule)?,
+            format: NumberFormat::new(&check.shape, rule)?,
             example,
         })
     }

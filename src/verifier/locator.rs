@@ -73,6 +73,14 @@ impl ResultLocator {
         let output = without_colours(result.trim_start_matches('\u{feff}'));
         let text = match &self.pattern {
             Some(pattern) => last_match(pattern, &output).ok_or("no match of the pattern")?,
+            // JSON that is spread over lines ends in a line of its own.
+            None if self.field.is_empty()
+                && matches!(output.trim_end().lines().next_back(), Some("]" | "}"))
+                && let Some(json) =
+                    json_values(&output).pop().filter(|json| output.trim_end().ends_with(json)) =>
+            {
+                json
+            }
             None if self.field.is_empty() => last_line(&output),
             None => &output,
         };

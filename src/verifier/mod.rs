@@ -18,6 +18,7 @@ mod refusal;
 mod response;
 mod running;
 mod stdin;
+mod words;
 
 use anyhow::{Result, bail};
 
@@ -29,6 +30,7 @@ pub use locator::{Found, ResultLocator, json_paths, without_colours};
 pub use number_format::NumberFormat;
 pub use options::{CheckOptions, Shape, split_name};
 pub use running::Running;
+pub use words::plain_key;
 
 use crate::rule::Rule;
 

@@ -1,13 +1,14 @@
-//! How a verifier spells an answer: its type, `unit` and `base`.
+//! How a verifier spells an answer: its type, `unit`, `base` and `rename`.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result};
 use regex::Regex;
 use serde_json::value::RawValue;
 
-use super::Found;
 use super::locator::members;
+use super::words::{Words, plain_key};
+use super::{Found, Shape};
 use crate::rule::Rule;
 use crate::rule::expr::Arithmetic;
 use crate::value::Value;
@@ -16,7 +17,7 @@ use crate::value::Value;
 const UNITS: [f64; 13] = [1.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11, 1e-12];
 
 /// How a verifier spells an answer.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct NumberFormat {
     /// The op's result is the verifier's times ten to this power.
     places: usize,
@@ -24,12 +25,14 @@ pub struct NumberFormat {
     shift: f64,
     /// Whether the op gives an integer as decimal text (clause 6.2).
     is_decimal: bool,
+    /// The fields of a record that `places` is for, if not all.
+    unit_of: Arc<[String]>,
+    words: Arc<Words>,
 }
 
 impl NumberFormat {
-    /// The form of a verifier whose numbers are in this unit and start from this base.
-    pub fn new(unit: Option<f64>, base: Option<i32>, rule: &Rule) -> Result<Self> {
-        let places = UNITS.iter().position(|&known| known == unit.unwrap_or(1.0));
+    pub fn new(shape: &Shape, rule: &Rule) -> Result<Self> {
+        let places = UNITS.iter().position(|&known| known == shape.unit.unwrap_or(1.0));
         let shift = |base: i32| {
             let first = first_item(rule)
                 .context("`base` goes with an op that counts its results from a first one")?;
@@ -37,8 +40,10 @@ impl NumberFormat {
         };
         Ok(Self {
             places: places.context("`unit` is a power of ten from 1 down to 1e-12, such as 0.01")?,
-            shift: base.map_or(Ok(0.0), shift)?,
+            shift: shape.base.map_or(Ok(0.0), shift)?,
             is_decimal: rule.gives_decimal_text(),
+            unit_of: shape.unit_of.as_slice().into(),
+            words: Arc::new(Words::new(&shape.rename, rule)?),
         })
     }
 
@@ -46,6 +51,12 @@ impl NumberFormat {
     pub fn answer(&self, found: &Found<'_>, expected: &Value) -> Option<Value> {
         match found {
             Found::Json(json) => self.json(json, expected),
+            Found::Text(text)
+                if is_nested(expected)
+                    && let Some(answer) = self.json(text, expected) =>
+            {
+                Some(answer)
+            }
             Found::Text(text) => Some(self.text(text.trim_matches(['"', '\'']), expected)),
         }
     }
@@ -57,6 +68,21 @@ impl NumberFormat {
                 let items: Vec<&RawValue> = serde_json::from_str(json).ok()?;
                 let items = items.iter().zip(types(right)).map(|(item, like)| self.json(item.get(), like));
                 items.collect::<Option<_>>().map(Value::List)
+            }
+            (b'{', Value::Record(right)) => {
+                let theirs = members(json)?;
+                // A verifier may give more fields than the op has, but each of the op's must be there.
+                let field = |(key, like): &(String, Value)| {
+                    let found = theirs
+                        .iter()
+                        .filter(|(name, _)| plain_key(self.words.renamed(name)) == plain_key(key));
+                    let found =
+                        found.min_by_key(|(name, _)| (self.words.renamed(name) == *name, *name != key));
+                    let places =
+                        if self.unit_of.is_empty() || self.unit_of.contains(key) { self.places } else { 0 };
+                    Some((key.clone(), Self { places, ..self.clone() }.json(found?.1, like)?))
+                };
+                right.iter().map(field).collect::<Option<_>>().map(Value::Record)
             }
             (b'{', _) => {
                 let hex: String = serde_json::from_str(members(json)?.get("$bytes")?).ok()?;
@@ -84,11 +110,12 @@ impl NumberFormat {
                 Some(expected.clone())
             }
             Value::Number(right) => Some(Value::Number(self.convert(self.number(text)?, *right))),
-            Value::Bool(_) => text.to_lowercase().parse().ok().map(Value::Bool),
+            Value::Bool(_) => self.words.renamed(text).to_lowercase().parse().ok().map(Value::Bool),
             Value::Text(_) if self.is_decimal => {
                 let digits = if self.places == 0 { text.to_owned() } else { plain_number(text) };
                 integer_digits(&digits, self.places).map(Value::Text)
             }
+            Value::Text(_) => self.words.label(text).map(Value::Text),
             _ => None,
         }
     }
@@ -149,6 +176,11 @@ fn plain_number(text: &str) -> String {
             .expect("a valid pattern")
     });
     FOR_PEOPLE.captures(text).map_or_else(|| text.to_owned(), |found| found[1].replace(',', ""))
+}
+
+/// Whether it is a record or a list of lists, which a command can give only as JSON.
+fn is_nested(value: &Value) -> bool {
+    matches!(value, Value::Record(_)) || value.members().iter().any(|member| !member.members().is_empty())
 }
 
 /// For each item of a list, the answer whose type it should have.

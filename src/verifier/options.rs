@@ -59,6 +59,12 @@ pub struct Shape {
     /// What 1 of the op's result is in the verifier's: 0.01 if it gives 71.11 or "71.11x" for 7111
     #[arg(long, value_name = "POWER-OF-TEN", help_heading = SHAPE)]
     pub unit: Option<f64>,
+    /// Where the result is a record, a field that --unit is for [default: all]
+    #[arg(long, value_name = "FIELD", help_heading = SHAPE)]
+    pub unit_of: Vec<String>,
+    /// The verifier's own word for a label, a part of one, a boolean or a record's key, such as H=heads
+    #[arg(long, value_name = "THEIRS=OURS", allow_hyphen_values = true, help_heading = SHAPE)]
+    pub rename: Vec<String>,
     /// The number that the verifier's items start from, such as 0 for keno
     #[arg(long, value_name = "N", allow_negative_numbers = true, help_heading = SHAPE)]
     pub base: Option<i32>,

@@ -54,7 +54,7 @@ impl<'a> Reading<'a> {
             let last = blocks.len().saturating_sub(1);
             let read = |block, position, word| Read { block, position, word, gives: None, is_rounded: false };
             match *step {
-                Event::Hash(..) => {}
+                Event::Hash(..) | Event::Named(..) => {}
                 Event::Block(digest) => blocks.push(digest),
                 Event::Bytes(position) => reads.push(read(last, position, None)),
                 // A word that runs on into the next block is known only after that block is made.

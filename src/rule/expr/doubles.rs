@@ -1,7 +1,5 @@
 //! Floating-point arithmetic, bit for bit as JavaScript does it.
 
-use std::cmp::Ordering;
-
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
@@ -13,7 +11,7 @@ pub(super) struct Doubles<const SINGLE: bool>;
 
 impl<const SINGLE: bool> Doubles<SINGLE> {
     #[expect(clippy::cast_possible_truncation, reason = "losing these bits is the point")]
-    fn narrow(value: f64) -> f64 {
+    pub(super) fn narrow(value: f64) -> f64 {
         if SINGLE { f64::from(value as f32) } else { value }
     }
 }
@@ -29,8 +27,8 @@ impl<const SINGLE: bool> Calculator for Doubles<SINGLE> {
         value.to_f64().map(Self::narrow)
     }
 
-    fn order(&self, a: f64, b: f64) -> Option<Ordering> {
-        a.partial_cmp(&b)
+    fn fractional(&self, value: f64) -> Option<f64> {
+        Some(Self::narrow(value))
     }
 
     fn constant(&self, constant: &Constant) -> f64 {
@@ -48,6 +46,7 @@ impl<const SINGLE: bool> Calculator for Doubles<SINGLE> {
             Unary::Negate => -a,
             Unary::Abs => a.abs(),
             Unary::Nearest => a,
+            Unary::Sqrt => Self::narrow(a.sqrt()),
             Unary::Round(Rounding::Floor) => a.floor(),
             Unary::Round(Rounding::Ceil) => a.ceil(),
             Unary::Round(Rounding::Trunc) => a.trunc(),

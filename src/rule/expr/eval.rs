@@ -7,7 +7,7 @@ use num_bigint::BigInt;
 
 use super::doubles::Doubles;
 use super::fraction::{Fraction, Fractions};
-use super::{Binary, Constant, Expr, Unary};
+use super::{Binary, Constant, Entry, Expr, Function, Unary};
 use crate::rule::Digest;
 use crate::value::Value;
 
@@ -24,8 +24,39 @@ pub enum Arithmetic {
     Integer(Option<u8>),
 }
 
+impl Arithmetic {
+    /// A double as this arithmetic holds it.
+    pub fn narrow(self, value: f64) -> f64 {
+        if self == Self::Single { Doubles::<true>::narrow(value) } else { value }
+    }
+}
+
+/// A turn that a round takes, which vectors should take too.
+#[derive(Clone, Copy)]
+pub enum Note<'a> {
+    /// An entry of a table is used.
+    Cell(&'a Entry),
+    /// A number falls into the band of this row.
+    Band(&'a Entry),
+    /// A table has no member under this key.
+    Missing(&'a Entry, &'a Value),
+    /// A comparison of two numbers, with its operands and their order.
+    Compared(&'a Expr, [f64; 2], Ordering),
+    /// Any other test, with its left side and whether it holds.
+    Tested(&'a Expr, &'a Value, bool),
+    /// A sort meets equal keys.
+    Tie(&'a Expr),
+    /// The step of this name ran so many times, and whether that is the most that it may.
+    Repeated(&'a str, usize, bool),
+    /// A generator's state times its multiplier has this many bits.
+    Product(u32),
+}
+
+/// The item of a `for`, and those of the `for`s around it.
+pub struct Items<'a>(pub &'a Value, pub Option<&'a Items<'a>>);
+
 /// What the names in an expression stand for.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Vars<'a> {
     pub x: i128,
     pub range: i64,
@@ -34,12 +65,18 @@ pub struct Vars<'a> {
     pub inputs: &'a [Value],
     /// What the steps so far have named.
     pub named: &'a [Value],
+    pub items: Option<&'a Items<'a>>,
+    pub watcher: Option<&'a dyn Fn(Note<'_>)>,
 }
 
 impl<'a> Vars<'a> {
     /// Just the inputs.
     pub fn of(inputs: &'a [Value]) -> Self {
         Self { inputs, ..Self::default() }
+    }
+
+    pub fn note(&self, note: Note<'_>) {
+        self.watcher.inspect(|watch| watch(note));
     }
 
     /// The value in a slot.
@@ -66,9 +103,20 @@ pub(super) trait Calculator {
     fn constant(&self, constant: &Constant) -> Self::Value;
     fn integer(&self, value: i128) -> Self::Value;
     fn wide(&self, value: BigInt) -> Option<Self::Value>;
-    fn order(&self, a: Self::Value, b: Self::Value) -> Option<Ordering>;
+    /// A number that is not whole.
+    fn fractional(&self, value: f64) -> Option<Self::Value>;
     fn unary(&self, op: Unary, a: Self::Value) -> Option<Self::Value>;
     fn binary(&self, op: Binary, a: Self::Value, b: Self::Value) -> Option<Self::Value>;
+
+    /// A value as a number. Decimal text counts as one (clause 6.2), and a condition as 1 or 0.
+    fn operand(&self, value: &Value) -> Option<Self::Value> {
+        match (value.whole(), value) {
+            (Some(whole), _) => Some(self.integer(whole)),
+            (None, Value::Number(number)) => self.fractional(*number),
+            (None, Value::Bool(holds)) => Some(self.integer((*holds).into())),
+            (None, other) => self.wide(other.text()?.parse().ok()?),
+        }
+    }
 
     fn fused(&self, a: Self::Value, b: Self::Value, c: Self::Value) -> Option<Self::Value> {
         self.binary(Binary::Add, self.binary(Binary::Multiply, a, b)?, c)
@@ -98,7 +146,7 @@ impl Expr {
             Self::Constant(constant) => Some(calculator.constant(constant)),
             Self::Word => Some(calculator.integer(vars.x)),
             Self::Range => Some(calculator.integer(vars.range.into())),
-            Self::Name(slot, _) => Some(calculator.integer(vars.get(*slot)?.whole()?)),
+            Self::Name(slot, _) => calculator.operand(vars.get(*slot)?),
             Self::Unary(op, operand) => calculator.unary(*op, value(operand)?),
             Self::Binary(op, pair) => calculator.binary(*op, value(&pair[0])?, value(&pair[1])?),
             Self::Fused(three) => calculator.fused(value(&three[0])?, value(&three[1])?, value(&three[2])?),
@@ -114,12 +162,31 @@ impl Expr {
             Self::Block => Some(calculator.integer(vars.block.into())),
             Self::Digest(bits) => calculator.wide(vars.digest?.leading(*bits)),
             Self::If(parts) => Self::branch(parts, arithmetic, vars).ok()?.calculate(calculator, vars),
-            Self::Compare(comparison, pair) => {
-                let order = calculator
-                    .order(pair[0].calculate(calculator, vars)?, pair[1].calculate(calculator, vars)?)?;
-                Some(calculator.integer(comparison.holds(order).into()))
+            Self::Call(Function::FromHex, text) => calculator
+                .wide(BigInt::parse_bytes(text[0].value(arithmetic, vars).ok()?.text()?.as_bytes(), 16)?),
+            Self::Call(function @ (Function::Sum | Function::Product), list) => {
+                let (op, start) =
+                    if *function == Function::Sum { (Binary::Add, 0) } else { (Binary::Multiply, 1) };
+                let mut total = Some(calculator.integer(start));
+                let mut add = |item: Option<C::Value>| {
+                    total = total.take().zip(item).and_then(|(a, b)| calculator.binary(op, a, b))
+                };
+                match &list[0] {
+                    // The items are worked out here, since a list would round each to a double.
+                    Self::For(_, parts) => {
+                        let each = &mut |vars: &Vars<'_>| Ok(add(parts[2].calculate(calculator, vars)));
+                        Self::for_each(parts, arithmetic, vars, each).ok()?;
+                    }
+                    list => list
+                        .value(arithmetic, vars)
+                        .ok()?
+                        .items()?
+                        .iter()
+                        .for_each(|item| add(calculator.operand(item))),
+                }
+                total
             }
-            _ => Some(calculator.integer(self.value(arithmetic, vars).ok()?.whole()?)),
+            _ => calculator.operand(self.value(arithmetic, vars).ok()?.as_ref()),
         }
     }
 }
@@ -132,6 +199,28 @@ impl Number {
             Self::Small(value) => value.double(),
             Self::Large(value) => value.double(),
         }
+    }
+
+    /// Its order against another number of the same arithmetic.
+    pub(super) fn order(&self, other: &Self) -> Option<Ordering> {
+        match (self, other) {
+            (Self::Small(a), Self::Small(b)) if let Some(order) = a.order(b) => Some(order),
+            (Self::Double(a), b) => a.partial_cmp(&b.double()),
+            (a, b) => a.large()?.order(&b.large()?),
+        }
+    }
+
+    fn large(&self) -> Option<Fraction<BigInt>> {
+        match self {
+            Self::Double(_) => None,
+            Self::Small(value) => Some(value.widened()),
+            Self::Large(value) => Some(value.clone()),
+        }
+    }
+
+    /// The value, if it is a whole number of any size.
+    pub fn integer(&self) -> Option<BigInt> {
+        self.whole().map(BigInt::from).or_else(|| self.large()?.whole())
     }
 
     /// The value, if it is a whole number.

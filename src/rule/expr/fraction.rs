@@ -39,6 +39,14 @@ impl<I: Whole> Fraction<I> {
         Self(whole, I::one())
     }
 
+    pub(super) fn order(&self, other: &Self) -> Option<Ordering> {
+        Some(self.0.checked_mul(&other.1)?.cmp(&other.0.checked_mul(&self.1)?))
+    }
+
+    pub(super) fn widened(&self) -> Fraction<BigInt> {
+        Fraction(self.0.clone().into(), self.1.clone().into())
+    }
+
     fn negated(self) -> Option<Self> {
         Some(Self(I::zero().checked_sub(&self.0)?, self.1))
     }
@@ -129,8 +137,8 @@ impl<I: Whole> Calculator for Fractions<I> {
         value.try_into().ok().map(Fraction::of)
     }
 
-    fn order(&self, a: Fraction<I>, b: Fraction<I>) -> Option<Ordering> {
-        Some(a.0.checked_mul(&b.1)?.cmp(&b.0.checked_mul(&a.1)?))
+    fn fractional(&self, value: f64) -> Option<Fraction<I>> {
+        Constant::of(value).map(|constant| self.constant(&constant))
     }
 
     fn constant(&self, constant: &Constant) -> Fraction<I> {
@@ -147,9 +155,10 @@ impl<I: Whole> Calculator for Fractions<I> {
             Unary::Abs | Unary::Negate => a.negated(),
             Unary::Round(mode) => a.rounded(mode).map(Fraction::of),
             Unary::Precision(digits) => a.to_precision(digits),
-            Unary::Nearest if a.0.is_zero() => Some(a),
-            Unary::Nearest => {
-                let (mantissa, exponent, sign) = a.double().integer_decode();
+            Unary::Nearest | Unary::Sqrt if a.0.is_zero() => Some(a),
+            Unary::Nearest | Unary::Sqrt => {
+                let double = if op == Unary::Sqrt { a.double().sqrt() } else { a.double() };
+                let (mantissa, exponent, sign) = Some(double).filter(|it| it.is_finite())?.integer_decode();
                 self.integer(i128::from(mantissa) * i128::from(sign)).scaled(2, exponent.into())
             }
         }

@@ -5,10 +5,11 @@ mod eval;
 mod fraction;
 mod hints;
 mod parse;
+mod show;
+mod table;
 mod values;
 
 use std::cmp::Ordering;
-use std::fmt;
 use std::sync::Arc;
 
 use num_rational::Ratio;
@@ -16,7 +17,8 @@ use num_traits::ToPrimitive;
 
 #[cfg(test)]
 pub use eval::Number;
-pub use eval::{Arithmetic, Vars};
+pub use eval::{Arithmetic, Note, Vars};
+pub use table::Entry;
 
 use crate::value::Value;
 
@@ -36,6 +38,13 @@ pub enum Expr {
     Name(usize, Arc<str>),
     /// A fixed value that is no number.
     Literal(Arc<Value>),
+    Table(Arc<Entry>),
+    /// The item of an enclosing `for`: how many `for`s lie between, and its name.
+    Item(usize, Arc<str>),
+    /// The name of the item; and the list, the condition on each item, and what each gives.
+    For(Arc<str>, Box<[Expr; 3]>),
+    /// The name of each field, and its value.
+    Record(Arc<[String]>, Vec<Expr>),
     Unary(Unary, Box<Expr>),
     Binary(Binary, Box<[Expr; 2]>),
     /// `a * b + c` with one rounding.
@@ -56,13 +65,67 @@ pub enum Comparison {
     Greater,
 }
 
-/// A function of a list.
+/// A function of lists, text or tables (clause 4.8).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Function {
+    /// `[a, b]`.
+    List,
+    /// `a..b`, with both ends.
+    Range,
+    /// `a[b]`.
+    Index,
+    /// `a[b:c]`, without the end.
+    Slice,
+    /// `a in b`.
+    In,
+    Len,
     /// The total, added up from the first item (clause 5.2).
     Sum,
-    /// The items in ascending order (clause 5.5).
+    Product,
+    Least,
+    Greatest,
+    /// The items in ascending order (clause 5.5), or in that of a second list of keys.
     Sort,
+    /// Lists, or texts, one after another.
+    Join,
+    /// The items of a list of lists.
+    Flatten,
+    /// The integer that hex text spells.
+    FromHex,
+    /// The prize of the row whose least value a number reaches, or if `strict`, passes (clause 4.9).
+    Band {
+        strict: bool,
+    },
+    /// The first item whose running weight a number is below, or unless `strict`, equal to (clause 4.10).
+    Weighted {
+        strict: bool,
+    },
+    Undefined,
+    Refuse,
+}
+
+impl Function {
+    /// Each function that is called by name, with the least and the most arguments that it takes.
+    pub const NAMED: [(&str, Self, usize, usize); 11] = [
+        ("len", Self::Len, 1, 1),
+        ("sum", Self::Sum, 1, 1),
+        ("product", Self::Product, 1, 1),
+        ("min", Self::Least, 1, 1),
+        ("max", Self::Greatest, 1, 1),
+        ("sort", Self::Sort, 1, 2),
+        ("join", Self::Join, 2, 64),
+        ("flatten", Self::Flatten, 1, 1),
+        ("from_hex", Self::FromHex, 1, 1),
+        ("band", Self::Band { strict: false }, 2, 2),
+        ("weighted", Self::Weighted { strict: true }, 2, 2),
+    ];
+}
+
+impl Constant {
+    /// A double, taken for the shortest decimal that gives it, as a table's 0.075 is meant.
+    pub fn of(double: f64) -> Option<Self> {
+        Some(Self { exact: parse::decimal(&format!("{double:e}"))?, double })
+    }
 }
 
 /// A literal, with its exact value and the nearest double.
@@ -87,6 +150,8 @@ pub enum Unary {
     Precision(u8),
     /// To the nearest double, as Python gives the quotient of two integers.
     Nearest,
+    /// The square root, rounded to a double.
+    Sqrt,
 }
 
 /// A way to reach a whole number.
@@ -191,6 +256,22 @@ impl Expr {
         Self::Literal(Arc::new(value.into()))
     }
 
+    /// `if self then yes else no`.
+    pub fn choose(self, yes: Self, no: Self) -> Self {
+        Self::If(Box::new([self, yes, no]))
+    }
+
+    /// The table, and the keys from the outermost, if it is a lookup in a table.
+    pub fn lookup(&self) -> Option<(&Arc<Entry>, Vec<&Self>)> {
+        match self {
+            Self::Table(table) => Some((table, Vec::new())),
+            Self::Call(Function::Index, pair) => {
+                pair[0].lookup().map(|(table, keys)| (table, [keys, vec![&pair[1]]].concat()))
+            }
+            _ => None,
+        }
+    }
+
     /// The slot that it names, if it is just a name.
     pub fn slot(&self) -> Option<usize> {
         if let Self::Name(slot, _) = self { Some(*slot) } else { None }
@@ -200,8 +281,8 @@ impl Expr {
         match self {
             Self::Unary(_, operand) => std::slice::from_ref(operand),
             Self::Binary(_, operands) | Self::Compare(_, operands) => &operands[..],
-            Self::Fused(operands) | Self::If(operands) => &operands[..],
-            Self::Call(_, operands) => operands,
+            Self::Fused(operands) | Self::If(operands) | Self::For(_, operands) => &operands[..],
+            Self::Call(_, operands) | Self::Record(_, operands) => operands,
             _ => &[],
         }
     }
@@ -210,8 +291,8 @@ impl Expr {
         match self {
             Self::Unary(_, operand) => std::slice::from_mut(operand),
             Self::Binary(_, operands) | Self::Compare(_, operands) => &mut operands[..],
-            Self::Fused(operands) | Self::If(operands) => &mut operands[..],
-            Self::Call(_, operands) => operands,
+            Self::Fused(operands) | Self::If(operands) | Self::For(_, operands) => &mut operands[..],
+            Self::Call(_, operands) | Self::Record(_, operands) => operands,
             _ => &mut [],
         }
     }
@@ -258,55 +339,6 @@ impl Expr {
         match replace(self) {
             Some(replacement) => *self = replacement,
             None => self.operands_mut().iter_mut().for_each(|operand| operand.rewrite_in_place(replace)),
-        }
-    }
-
-    /// The names of `reordered-…` faults are digests of this text, so how arithmetic is written must not change.
-    fn write(&self, f: &mut fmt::Formatter<'_>, context: u8) -> fmt::Result {
-        match self {
-            Self::Constant(constant) => write!(f, "{constant}"),
-            Self::Word => f.write_str("x"),
-            Self::Range => f.write_str("range"),
-            Self::Block => f.write_str("block"),
-            Self::Digest(None) => f.write_str("digest"),
-            Self::Digest(Some(bits)) => write!(f, "digest({bits})"),
-            Self::Name(_, name) => f.write_str(name),
-            Self::Literal(value) => f.write_str(&value.json()),
-            Self::Compare(comparison, pair) => write!(f, "{} {} {}", pair[0], comparison.symbol(), pair[1]),
-            Self::If(three) => write!(f, "if({}, {}, {})", three[0], three[1], three[2]),
-            Self::Call(Function::Sum, list) => write!(f, "sum({})", list[0]),
-            Self::Call(Function::Sort, list) => write!(f, "sort({})", list[0]),
-            Self::Unary(Unary::Negate, operand) => write!(f, "-({operand})"),
-            Self::Unary(Unary::Abs, operand) => write!(f, "abs({operand})"),
-            Self::Unary(Unary::Nearest, operand) => write!(f, "double({operand})"),
-            Self::Unary(Unary::Round(mode), operand) => write!(f, "{}({operand})", mode.name()),
-            Self::Unary(Unary::Precision(digits), operand) => write!(f, "precision({operand}, {digits})"),
-            Self::Fused(three) => write!(f, "fma({}, {}, {})", three[0], three[1], three[2]),
-            Self::Binary(op, pair) => match op.syntax() {
-                (name, 3) => write!(f, "{name}({}, {})", pair[0], pair[1]),
-                (_, binding) if binding < context => write!(f, "({self})"),
-                (symbol, binding) => {
-                    pair[0].write(f, binding)?;
-                    write!(f, " {symbol} ")?;
-                    pair[1].write(f, binding + 1)
-                }
-            },
-        }
-    }
-}
-
-impl fmt::Display for Expr {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write(f, 0)
-    }
-}
-
-impl fmt::Display for Constant {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self.exact.numer() {
-            _ if !self.exact.is_integer() => write!(f, "{}", self.double),
-            whole if whole >= 1 << 16 && whole.count_ones() == 1 => write!(f, "2^{}", whole.ilog2()),
-            whole => write!(f, "{whole}"),
         }
     }
 }
