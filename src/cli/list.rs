@@ -17,7 +17,7 @@ use crate::vector::{Reach, family};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  fairvec list\n  fairvec list faults --op dice-sha512/roll")]
 pub struct Args {
-    /// What to list [default: the ops, and the names of the faults]
+    /// What to list [default: the ops of each scheme, or for one op, the names of its faults too]
     what: Option<Topic>,
     /// Only these ops, by name or pattern
     #[arg(long = "op", value_name = "GLOB")]
@@ -46,24 +46,8 @@ pub fn run(args: &Args) -> Result<Exit> {
                 writeln!(out, "{:18} {} (clause {})", family.name, family.about, family.clause)
             })?;
         }
-        Some(Topic::Ops) | None => {
-            for op in &ops {
-                writeln!(out, "{:28} {}", op.name, op.rule.input_names())?;
-            }
-        }
-    }
-    if args.what.is_none() {
-        let names: indexmap::IndexSet<String> =
-            ops.iter().flat_map(|op| faults::of(op)).map(|fault| fault.name).collect();
-        writeln!(out, "\n{}, which `fairvec list faults` explains:", counted(names.len(), "fault"))?;
-        let mut line = String::new();
-        for name in names {
-            if line.len() + name.len() > 100 {
-                writeln!(out, "{}", std::mem::take(&mut line))?;
-            }
-            write!(line, "  {name}")?;
-        }
-        writeln!(out, "{line}")?;
+        Some(Topic::Ops) => ops.iter().try_for_each(|op| list_op(op, &mut out))?,
+        None => overview(&ops, &mut out)?,
     }
     say(&out);
     Ok(Exit::Success)
@@ -93,4 +77,28 @@ fn list_faults(ops: &[&Op], out: &mut String) -> std::fmt::Result {
         writeln!(out)?;
     }
     Ok(())
+}
+
+fn list_op(op: &Op, out: &mut String) -> std::fmt::Result {
+    writeln!(out, "{:28} {}", op.name, op.rule.input_names())
+}
+
+/// The ops, a paragraph for each scheme. The faults of many ops are too many to name.
+fn overview(ops: &[&Op], out: &mut String) -> std::fmt::Result {
+    for scheme in ops.chunk_by(|a, b| a.scheme_name() == b.scheme_name()) {
+        scheme.iter().try_for_each(|op| list_op(op, out))?;
+        writeln!(out)?;
+    }
+    let [op] = ops else {
+        return writeln!(out, "{}. `fairvec list --op OP` names the faults of one.", counted(ops.len(), "op"));
+    };
+    let (faults, mut line) = (faults::of(op), String::new());
+    writeln!(out, "{}, which `fairvec list faults` explains:", counted(faults.len(), "fault"))?;
+    for Fault { name, .. } in faults {
+        if line.len() + name.len() > 100 {
+            writeln!(out, "{}", std::mem::take(&mut line))?;
+        }
+        write!(line, "  {name}")?;
+    }
+    writeln!(out, "{line}")
 }

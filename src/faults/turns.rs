@@ -26,7 +26,9 @@ fn conditions(catalogue: &mut Catalogue<'_>) {
                 let (wrong, name) =
                     (Expr::Compare(wrong, pair.clone()), format!("tests-{}-{words}-{}", pair[0], pair[1]));
                 let says = format!("You test `{wrong}`, where the rule has `{part}`.");
-                (wrong, name.replace(' ', "").replace('_', "-"), says, "4.8")
+                // A name is typed in shells, so it keeps no brackets or quotes.
+                let words = name.split(|it: char| !it.is_alphanumeric() && !".^".contains(it));
+                (wrong, Vec::from_iter(words.filter(|word| !word.is_empty())).join("-"), says, "4.8")
             }
             Expr::Call(Function::Band { .. }, pair) => {
                 let says = "You give a number that is on a band's least value to the band below.";

@@ -39,6 +39,8 @@ pub struct PreparedGate<'a> {
     strict: bool,
     tolerate: Option<Reach>,
     required: Vec<&'a str>,
+    /// The names and patterns that `required` came from.
+    named: Vec<String>,
     /// The ops that the config requires, but that the command line leaves out of the run.
     waived: Vec<&'a str>,
     baseline: Option<(PathBuf, Baseline)>,
@@ -79,6 +81,7 @@ impl Gate {
             strict: self.strict,
             tolerate: self.tolerate,
             required,
+            named: [&config.require[..], &self.require].concat(),
             waived,
             baseline: path.map(read).transpose()?,
             updates,
@@ -113,6 +116,10 @@ impl PreparedGate<'_> {
         let missing: Vec<&str> = self.required.iter().copied().filter(is_missing).collect();
         if !missing.is_empty() {
             report.untested.push(format!("required, but not checked: {}", missing.join(", ")));
+            if missing.iter().any(|op| !self.named.iter().any(|name| name == op)) {
+                let why = "A required pattern takes in every op that it matches, also those that a new release adds";
+                report.notes.push(format!("{why}. To require only your games, name them, as in `stake/{{dice,limbo}}`."));
+            }
         }
         if !self.waived.is_empty() && self.settings.selection.only.is_empty() {
             report

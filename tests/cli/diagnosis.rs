@@ -192,7 +192,8 @@ fn explain_shows_each_step_of_a_round() {
 #[test]
 fn list_shows_the_ops_and_each_fault_with_its_clause_fix_and_reach() {
     let project = Project::new();
-    project.fairvec(&["list"]).exits(0).says("duel/mines").says("byte-loop");
+    project.fairvec(&["list"]).exits(0).says("duel/mines").says("90 ops");
+    project.fairvec(&["list", "--op", "betkyo/limbo"]).exits(0).says("byte-loop");
     let faults = project.fairvec(&["list", "faults", "--op", ROLL]);
     faults
         .exits(0)

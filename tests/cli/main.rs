@@ -6,6 +6,7 @@ mod config;
 mod diagnosis;
 mod docs;
 mod files;
+mod games;
 mod gate;
 mod generate;
 mod hosts;

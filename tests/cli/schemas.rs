@@ -71,7 +71,7 @@ fn greetings_requests_and_replies() {
 #[test]
 fn vector_files() {
     let (project, scheme) = (Project::new(), repo("docs/examples/schemes/duckdice.toml"));
-    let ops = ["--op", "yeet", "--op", "dice-sha512", "--op", "duckdice"];
+    let ops = ["--op", "yeet", "--op", "dice-sha512", "--op", "duckdice", "--op", "housebets/road"];
     project
         .fairvec(&[&["generate", "--out", ".", "--random", "5", "--scheme", &scheme], &ops[..]].concat())
         .exits(0);

@@ -156,8 +156,8 @@ fn each_forged_vector_has_seeds_of_its_own() {
             .map(|forgery| forgery.real.to_string())
             .collect();
         assert_eq!(reals.iter().collect::<BTreeSet<_>>().len(), reals.len(), "{}", op.name);
-        let gives_digest =
-            |vector: &Vector| vector.expected.as_ref().is_some_and(|answer| answer.json().contains('"'));
+        let is_hex = |leaf: &&Value| leaf.text().is_some() && op.rule.labels().is_empty();
+        let gives_digest = |vector: &Vector| vector.expected.iter().any(|it| it.leaves().iter().any(is_hex));
         assert!(
             !vectors.iter().any(|vector| gives_digest(vector) && !vector.forged.is_empty()),
             "{}",

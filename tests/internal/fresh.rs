@@ -24,7 +24,7 @@ fn the_table_of_scans_is_fresh() {
 }
 
 #[test]
-fn the_committed_vectors_are_fresh_and_under_ten_megabytes() {
+fn the_committed_vectors_are_fresh_and_under_twenty_megabytes() {
     let (dir, ops) = (tempfile::tempdir().unwrap(), Library::built_in().select(&[]).unwrap());
     write_dir(&ops, &Recipe { random: COMMITTED_RANDOM, ..Recipe::default() }, dir.path(), &|_| {}).unwrap();
     let mut size = 0;
@@ -33,5 +33,5 @@ fn the_committed_vectors_are_fresh_and_under_ten_megabytes() {
         assert_fresh(&format!("vectors/{name}"), &contents);
         size += contents.len();
     }
-    assert!(size < 10_000_000, "the vectors take {size} bytes");
+    assert!(size < 20_000_000, "the vectors take {size} bytes");
 }

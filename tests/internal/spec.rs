@@ -45,7 +45,7 @@ fn game_parameters_have_the_types_of_clause_1_7() {
         assert_eq!(matches!(param.kind, Kind::List(_)), ["counts", "ranges"].contains(&name), "{name}");
         assert_eq!(
             (matches!(param.kind, Kind::Choice(_)), param.kind == Kind::Amount),
-            (name == "side", name == "amount")
+            (["side", "risk", "difficulty"].contains(&name), name == "amount")
         );
     }
 }

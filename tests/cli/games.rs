@@ -1,0 +1,100 @@
+//! Whole games: tables, labels and records, through verifiers that were written without the engine.
+
+use std::fs::read_to_string;
+
+use rayon::prelude::*;
+use serde_json::Value;
+
+use crate::support::{FAIRVEC, Project, fixture, repo};
+
+#[test]
+fn a_verifier_written_from_the_spec_alone_conforms() {
+    let ran = Project::new().run(&["--strict", "--", "python3", &fixture("verifiers/games.py")]);
+    assert_eq!(ran.exits(0).json["ops"].as_array().unwrap().len(), 44);
+}
+
+#[test]
+fn each_bug_that_was_planted_in_it_blind_is_caught() {
+    let source = read_to_string(fixture("verifiers/games.py")).unwrap();
+    let bugs = read_to_string(fixture("verifiers/games-bugs.json")).unwrap();
+    let bugs: Vec<Value> = serde_json::from_str(&bugs).unwrap();
+    assert!(!bugs.is_empty());
+    bugs.par_iter().for_each(|bug| {
+        let [op, old, new] = ["op", "old", "new"].map(|key| bug[key].as_str().unwrap());
+        let project = Project::new();
+        project.write("games.py", source.replace(old, new));
+        let ran = project.run(&["--op", op, "--random", "0", "--", "python3", "games.py", &repo("spec")]);
+        assert_eq!(ran.code, Some(1), "{}\n{}", bug["about"], ran.text);
+    });
+}
+
+/// A game of four equally likely slots, with a table for each risk.
+const SLOTS: &str = r#"format = 1
+name = "my"
+[ops.slots]
+from = "stake/dice"
+inputs.risk = ["low", "high"]
+tables.pays = "pays.json"
+map.double = "floor(x / 2^32 * 4)"
+result = "{slot: drawn, colour: if drawn < 2 then 'black' else 'green', multiplier: pays[risk][drawn]}"
+"#;
+const PAYS: &str = r#"{"low": [110, 90, 80, 120], "high": [300, 0, 10, 90]}"#;
+
+/// A project with that game, and a function `play` that returns this, given `slot`, `colour` and `pay`.
+fn slots(pays: &str, returned: &str) -> Project {
+    let project = Project::new();
+    let source = format!(
+        "import {{ createHmac }} from 'node:crypto';
+         export function play(serverSeed, clientSeed, nonce, risk) {{
+           const digest = createHmac('sha256', serverSeed).update(`${{clientSeed}}:${{nonce}}:0`).digest();
+           const slot = digest[0] >> 6, colour = slot < 2 ? 'black' : 'green', pay = ({pays})[risk][slot];
+           return {returned};
+         }}"
+    );
+    project.write("my.toml", SLOTS).write("pays.json", PAYS).write("game.mjs", source);
+    project
+}
+
+const RUN: [&str; 6] = ["--scheme", "my.toml", "--op", "my/slots", "--js", "game.mjs#play"];
+
+#[test]
+fn a_wrong_cell_is_reported_as_that_cell() {
+    let project = slots(&PAYS.replace("300", "30"), "{ slot, colour, multiplier: pay }");
+    project.run(&RUN).exits(1).says("high").says("300, and you give 30");
+}
+
+#[test]
+fn a_verifier_may_have_its_own_labels_keys_and_unit() {
+    let project = slots(PAYS, "{ bucket: slot, Colour: colour[0], multiplier: pay / 100, nonce }");
+    let shape = "--rename bucket=slot --rename b=black --rename g=green --unit 0.01 --unit-of multiplier";
+    project.run(&[&RUN[..], &Vec::from_iter(shape.split(' '))].concat()).exits(0).says("conforms");
+    project.run(&RUN).exits(1);
+}
+
+#[test]
+fn init_finds_an_initial_but_never_two_swapped_labels() {
+    let init = ["init", "game.mjs", "--scheme", "my.toml"];
+    let project = slots(PAYS, "{ slot, colour: colour[0], multiplier: pay }");
+    project.fairvec(&init).exits(0).says("b=black").says("g=green");
+    project.run(&[]).exits(0);
+
+    let project = slots(PAYS, "{ slot, colour: slot < 2 ? 'green' : 'black', multiplier: pay }");
+    project.fairvec(&init);
+    assert_ne!(project.run(&[]).code, Some(0));
+}
+
+#[test]
+fn a_vector_file_carries_the_table_that_its_scheme_read_from_a_file() {
+    let project = slots(PAYS, "{ slot, colour, multiplier: pay }");
+    project.fairvec(&["generate", "--scheme", "my.toml", "--op", "my", "--out", "vectors"]).exits(0);
+    std::fs::remove_file(project.path("pays.json")).unwrap();
+    project.run(&["--vectors", "vectors", "--op", "my/slots", "--js", "game.mjs#play"]).exits(0);
+}
+
+#[test]
+fn a_gate_is_told_which_ops_its_pattern_has_gained() {
+    let serve = ["--", FAIRVEC, "serve", "--op", "duel/{commit,dice,limbo,plinko,keno,mines}"];
+    let ran = Project::new().run(&[&["--random", "0", "--require", "duel/*"], &serve[..]].concat());
+    ran.exits(3).says("duel/beef, duel/castle-roulette, duel/plinko-multiplier, duel/video-poker");
+    ran.says("a new release adds");
+}
