@@ -66,7 +66,8 @@ macro_rules! answers {
 }
 answers!(bool String &str Value => Value::from);
 // Adding 0 turns -0 into 0, as a page would show it.
-answers!(f32 f64 => |number| Value::from(f64::from(number) + 0.0));
+answers!(f64 => |number| Value::from(number + 0.0));
+answers!(f32 => |number| Value::from(f64::from(number) + 0.0));
 answers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize => exact);
 
 /// An integer as a number, or as its digits where a double would round it.

@@ -80,7 +80,7 @@ fn list_faults(ops: &[&Op], out: &mut String) -> std::fmt::Result {
 }
 
 fn list_op(op: &Op, out: &mut String) -> std::fmt::Result {
-    writeln!(out, "{:28} {}", op.name, op.rule.input_names())
+    writeln!(out, "{:31} {}", op.name, op.rule.input_names())
 }
 
 /// The ops, a paragraph for each scheme. The faults of many ops are too many to name.
@@ -90,7 +90,11 @@ fn overview(ops: &[&Op], out: &mut String) -> std::fmt::Result {
         writeln!(out)?;
     }
     let [op] = ops else {
-        return writeln!(out, "{}. `fairvec list --op OP` names the faults of one.", counted(ops.len(), "op"));
+        return writeln!(
+            out,
+            "{}. `fairvec list --op OP` names the faults of one.",
+            counted(ops.len(), "op")
+        );
     };
     let (faults, mut line) = (faults::of(op), String::new());
     writeln!(out, "{}, which `fairvec list faults` explains:", counted(faults.len(), "fault"))?;

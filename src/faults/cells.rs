@@ -72,7 +72,8 @@ fn describe(rule: &Rule, cell: &Entry, wrong: &Value) -> String {
         _ => format!("entry {key}"),
     };
     let words: Vec<String> = cell.path[1..].iter().enumerate().map(word).collect();
-    let verb = if cell.value.number().is_some() { "pays" } else { "is" };
+    let is_pay_table = ["pay", "prize", "multiplier"].iter().any(|word| cell.name().contains(word));
+    let verb = if is_pay_table && cell.value.number().is_some() { "pays" } else { "is" };
     format!(
         "In `{}`, {} {verb} {}, and you give {}",
         cell.path[0],

@@ -143,6 +143,8 @@ pub fn with_numbers(op: &Op, numbers: &[u32]) -> Vec<Fault> {
     [seeds::add, nonces::add, pasted::add, encodings::add, derive::add]
         .iter()
         .for_each(|add| add(&mut catalogue));
+    // A border on the wrong side is likelier than a constant that is off by just as much.
+    turns::add(&mut catalogue);
     for (nth, &draw) in reads.iter().enumerate() {
         catalogue.suffix = suffix(nth, &draw.name);
         [read::add, rejection::add, words::add].iter().for_each(|add| add(&mut catalogue, draw));
@@ -163,7 +165,6 @@ pub fn with_numbers(op: &Op, numbers: &[u32]) -> Vec<Fault> {
     }
     catalogue.suffix.clear();
     bounds::bets(&mut catalogue);
-    turns::add(&mut catalogue);
     results::add(&mut catalogue);
     catalogue.into_faults()
 }

@@ -10,10 +10,12 @@ use crate::value::{NoResult, Outcome, Value};
 /// What a faulty verifier does when it throws.
 pub(super) const THROWS: NoResult = NoResult::Refused("the verifier throws");
 
+type EditInputs = dyn Fn(&mut [Value]) -> Result<(), NoResult> + Send + Sync;
+
 /// A change that a fault makes to a value on its way through the engine. Any number of them act in turn.
 #[derive(Clone)]
 pub(super) enum Hook {
-    Inputs(Arc<dyn Fn(&mut [Value]) -> Result<(), NoResult> + Send + Sync>),
+    Inputs(Arc<EditInputs>),
     Counter(Arc<dyn Fn(u64) -> u64 + Send + Sync>),
     Encode(fn(&str) -> Vec<u8>),
     Hashing(fn(&mut HashCall)),

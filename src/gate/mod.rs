@@ -118,7 +118,9 @@ impl PreparedGate<'_> {
             report.untested.push(format!("required, but not checked: {}", missing.join(", ")));
             if missing.iter().any(|op| !self.named.iter().any(|name| name == op)) {
                 let why = "A required pattern takes in every op that it matches, also those that a new release adds";
-                report.notes.push(format!("{why}. To require only your games, name them, as in `stake/{{dice,limbo}}`."));
+                report.notes.push(format!(
+                    "{why}. To require only your games, name them, as in `stake/{{dice,limbo}}`."
+                ));
             }
         }
         if !self.waived.is_empty() && self.settings.selection.only.is_empty() {

@@ -19,14 +19,12 @@ const GIVE_UP_AFTER: f64 = 12.0;
 /// Playing a round takes a hundred times as long as a kernel's hash, so rarer turns are left to forging.
 const LEAST_REACH: f64 = 2.5e-7;
 
+/// An edge, and inputs that meet it.
+type Hit = (Arc<Edge>, Vec<Value>);
+
 /// Searches for each turn of an op down to a share of rounds, unless `known` has it. The finds of each batch are
 /// given to `go_on` with the number of words read so far, and the search ends when that is false.
-pub fn search(
-    op: &Op,
-    least: f64,
-    known: &[(Arc<Edge>, Vec<Value>)],
-    go_on: &mut dyn FnMut(Vec<(Arc<Edge>, Vec<Value>)>, usize) -> bool,
-) {
+pub fn search(op: &Op, least: f64, known: &[Hit], go_on: &mut dyn FnMut(Vec<Hit>, usize) -> bool) {
     let (rule, turns) = (&op.rule, Turns::of(&op.rule));
     let Some(player) = turns.player() else { return };
     let known: HashSet<&str> = known.iter().map(|(edge, _)| edge.name.as_str()).collect();

@@ -115,8 +115,10 @@ pub struct Pick {
     /// Whether every item costs a draw, however few are kept.
     pub draws_all: bool,
     /// Picks so many of these items.
-    pub run: fn(Vec<usize>, usize, DrawIndex<'_>) -> Result<Vec<usize>, NoResult>,
+    pub run: fn(Vec<usize>, usize, DrawIndex<'_>) -> Picked,
 }
+
+type Picked = Result<Vec<usize>, NoResult>;
 
 impl PartialEq for Pick {
     fn eq(&self, other: &Self) -> bool {

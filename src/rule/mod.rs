@@ -54,6 +54,7 @@ pub struct Step {
 
 /// How a step gets its value.
 #[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "a rule has few steps, and most of them draw")]
 pub enum Action {
     /// The first digest of the stream at this index, in hex (clauses 2.5 and 2.6).
     Digest(usize),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::inputs::Inputs;
 use super::tables::Tables;
-use crate::document::{Checked, Node, suggest};
+use crate::document::{Checked, Node, Toml, suggest};
 use crate::rule::Kind;
 use crate::rule::expr::Expr;
 
@@ -80,6 +80,9 @@ impl<'a> Scope<'a> {
     pub fn expression(&self, node: &Node) -> Checked<Arc<Expr>> {
         if let Some(value) = node.as_whole() {
             return Ok(Arc::new(Expr::constant(i128::from(value))));
+        }
+        if let Toml::Float(value) = node.value {
+            return node.fail(format!("a number with a point goes in quotes, as a formula: \"{value}\""));
         }
         self.parse(node, 0, node.text()?).map(Arc::new)
     }

@@ -76,6 +76,9 @@ impl<'a> Lowering<'a> {
             ["steps", "result"].iter().filter_map(|key| op.get(key)).any(|node| mentions(node, DRAWN));
         let is_own_stage_run = is_named
             || op.get("steps").is_none() && (op.get("result").is_none() || op.get("derive").is_some());
+        if let Some(idle) = op.get("collect").filter(|_| !is_own_stage_run) {
+            return idle.fail_key("no step names `drawn`, so this has no effect: move it into a step, or write `collect = false`");
+        }
         let drawn = is_own_stage_run.then(|| lowering.stages(DRAWN, op, false, &mut open)).transpose()?;
         let body = lowering.block(op, open, drawn.map(|drawn| (DRAWN, drawn)))?;
         let rule = Rule { params: inputs.params.as_slice().into(), offered, streams: lowering.streams, body };

@@ -23,7 +23,7 @@ pub(super) fn stream(node: &Node, scope: &Scope<'_>) -> Checked<Stream> {
             Ok(input @ Expr::Name(slot, _)) if scope.kind(&input) == Some(&Kind::Hex) => {
                 Ok(Stream::Given(slot))
             }
-            Ok(_) => given.fail("this input must be declared as \"hex\""),
+            Ok(_) => given.fail("this must be an input that is declared as \"hex\""),
             Err(message) => given.fail(message),
         },
         None => hashing(node, &scope.with("block", Some(Expr::Block))).map(Stream::Hashed),

@@ -91,9 +91,9 @@ fn scheme_files() {
     }
     let wrong = [
         ("/name", json!("My Casino")),
-        ("/ops/dice/read/bits", json!(65)),
+        ("/ops/dice/read/bits", json!(513)),
         ("/ops/dice/read/bitz", json!(20)),
-        ("/ops/dice/derive/hmac", json!("md5")),
+        ("/ops/dice/derive/hmac", json!("md4")),
         ("/ops/limbo/map/clamp", json!([100])),
     ];
     schema.refuses(&from_toml(&read_to_string(repo("docs/examples/schemes/bitsler.toml")).unwrap()), &wrong);

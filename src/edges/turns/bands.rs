@@ -83,15 +83,15 @@ impl Line<'_, '_> {
         script
     }
 
-    /// Adds a witness for a word at the end of a band, named for what sets it apart from its neighbour.
-    fn add_end(&mut self, word: u64, neighbour: u64, share: f64) {
+    /// Adds a witness for the "first" or "last" word of a band, named for what sets it apart from a word of another.
+    fn add_end(&mut self, end: &str, word: u64, neighbour: u64, share: f64) {
         let other = way(&self.play(neighbour));
         self.script[self.at] = Some(word);
         let mut played = self.search.player.play_named(&self.inputs, &self.script);
         let own = way(&played);
         let key = gained(&own, &other).first().or(own.0.first()).copied().filter(|_| own.1);
         let Some((key, (_, name))) = key.and_then(|key| played.names.remove_entry(&key)) else { return };
-        let name = format!("{name}: the {} word, {word}", if word < neighbour { "last" } else { "first" });
+        let name = format!("{name}: the {end} word, {word}");
         let (edge, scripts) =
             (Edge::new(&BAND_EDGES, name, Reach::share(share)), vec![self.alone(word), self.script.clone()]);
         self.search.extra.push(Witness { edge, key, inputs: self.inputs.clone(), scripts });
@@ -131,12 +131,16 @@ pub(super) fn bisect(search: &mut Search<'_>) {
                 let (played, script) = (line.play(middle), line.alone(middle));
                 line.search.keep(&inputs, script, played, Some(width));
             }
+            // Any of the step's draws may be the one that meets an end.
+            let share = words.iter().filter(|word| is_kept(word)).map(|_| 1.0 / all).sum();
+            line.add_end("first", 0, last, share);
+            line.add_end("last", last, 0, share);
             for border in borders {
                 let times = alike.entry((step.id, border)).or_default();
                 *times += 1;
                 if *times <= MAX_ALIKE {
-                    line.add_end(border, border + 1, 1.0 / all);
-                    line.add_end(border + 1, border, 1.0 / all);
+                    line.add_end("last", border, border + 1, share);
+                    line.add_end("first", border + 1, border, share);
                 }
             }
         }

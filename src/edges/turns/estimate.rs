@@ -10,6 +10,12 @@ const TRIES: u64 = 8;
 /// A round of more words than this is weighed by its length.
 const MAX_WORDS: usize = 64;
 
+/// The chance that so many of a player's picks are among the items drawn, with so many others left undrawn.
+pub(super) fn of_hits(hits: usize, picks: usize, drawn: usize, undrawn: usize) -> f64 {
+    let choose = |n: usize, k: usize| (0..k).map(|at| (n - at) as f64 / (at + 1) as f64).product::<f64>();
+    choose(drawn, hits) * choose(undrawn, picks - hits) / choose(drawn + undrawn, picks)
+}
+
 /// The ordinary rounds that were played.
 pub(super) struct Sample {
     pub rounds: usize,
@@ -51,9 +57,10 @@ impl Sample {
         // Each word has a share of its values that keep the turn. These are spread over its range and its remainders.
         let kept = |at: usize| {
             let last = last_word(player.rule, &words[at].0);
+            let tries = TRIES.min(last.saturating_add(1));
             let values =
-                (0..TRIES).map(|nth| (last / TRIES / 2 * 2 * nth + last / TRIES / 4 * 2 + nth).min(last));
-            (values.filter(|&word| takes(&[(at, word)])).count() as f64).max(0.5) / TRIES as f64
+                (0..tries).map(|nth| (last / TRIES / 2 * 2 * nth + last / TRIES / 4 * 2 + nth).min(last));
+            (values.filter(|&word| takes(&[(at, word)])).count() as f64).max(0.5) / tries as f64
         };
         // A word that differs from the rest, as the one left turn of a plinko ball does, could stand at any place.
         let len = words.len();

@@ -96,12 +96,16 @@ pub(super) fn add(maker: &mut Maker<'_>, turns: &Turns) {
             .vectors
             .extend(round.and_then(|(inputs, forged)| Vector::new(rule, inputs, forged, Some(edge.clone()))));
     }
-    // Text that repeats itself gives equal keys in a sort, and the least and greatest numbers.
-    for pattern in ["0", "f", "a", "07", "c3", "01234567", "0123456789abcdef"] {
-        let edge = Edge::new(&DIGEST_PATTERNS, format!("{pattern} over and over"), Reach::share(1e-77));
+    // Text that repeats itself gives the least and greatest numbers, and keys of a sort that are equal or nearly so.
+    let patterns = ["0", "f", "a", "07", "c3", "01234567", "0123456789abcdef"].map(|pattern| (pattern, ""));
+    for (pattern, end) in patterns.into_iter().chain([("0", "1"), ("f", "0")]) {
+        let name = format!("{pattern} over and over{}{end}", if end.is_empty() { "" } else { ", then " });
+        let edge = Edge::new(&DIGEST_PATTERNS, name, Reach::share(1e-77));
         let inputs = maker.inputs(&mut maker.rng(edge.family, &edge.name));
-        let repeated =
-            |real: &Digest| Digest::from_hex(&pattern.repeat(128)[..real.bits() / 4]).unwrap_or(*real);
+        let repeated = |real: &Digest| {
+            let start = &pattern.repeat(128)[..real.bits() / 4 - end.len()];
+            Digest::from_hex(&format!("{start}{end}")).unwrap_or(*real)
+        };
         let forged = forge_named_digests(rule, &inputs, repeated);
         maker
             .vectors

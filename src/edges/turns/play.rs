@@ -1,6 +1,6 @@
 //! Plays one round with some of its words planted, and records the turns that it takes.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ptr;
@@ -14,7 +14,7 @@ use crate::value::{NoResult, Outcome, Value};
 use crate::vector::family::{self, Family};
 
 /// A number up to this is one of a few cases, such as a hand's points, and each of them is a turn of its own.
-const SMALL: f64 = 16.0;
+pub const SMALL: f64 = 16.0;
 
 /// Tells one turn of a rule from its others.
 pub type Key = u64;
@@ -38,9 +38,20 @@ pub enum Kind {
     Combined,
 }
 
+/// A small number that was compared with a limit, such as the scatters of a spin.
+#[derive(Clone, Copy)]
+pub struct Count {
+    /// The address of the comparison.
+    pub test: usize,
+    pub value: f64,
+    /// How many words had been read by then.
+    pub after: usize,
+}
+
 pub struct Played {
     pub outcome: Outcome,
     pub turns: Vec<Turn>,
+    pub counts: Vec<Count>,
     pub words: Vec<(WordPosition, u64)>,
     pub forged: Vec<Forgery>,
     /// The first list that a step names.
@@ -88,7 +99,9 @@ impl<'a> Player<'a> {
 
     fn record(&self, inputs: &[Value], script: &[Option<u64>], is_named: bool) -> Played {
         let recorder = RefCell::new(Recorder { names: is_named.then(HashMap::new), ..Recorder::default() });
+        let read = Cell::new(0);
         let mut planter = Planter {
+            read: &read,
             script,
             endians: &self.endians,
             words: Vec::new(),
@@ -99,7 +112,7 @@ impl<'a> Player<'a> {
             inputs,
             &[],
             &mut [&mut planter],
-            Some(&|note| recorder.borrow_mut().note(note)),
+            Some(&|note| recorder.borrow_mut().note(note, read.get())),
         );
         let mut recorder = recorder.into_inner();
         let texts = outcome
@@ -114,6 +127,7 @@ impl<'a> Player<'a> {
         Played {
             outcome,
             turns: recorder.turns,
+            counts: recorder.counts,
             words: planter.words,
             forged,
             list: planter.list,
@@ -123,6 +137,8 @@ impl<'a> Player<'a> {
 }
 
 struct Planter<'a> {
+    /// How many words have been read.
+    read: &'a Cell<usize>,
     script: &'a [Option<u64>],
     endians: &'a [Endian],
     words: Vec<(WordPosition, u64)>,
@@ -149,6 +165,7 @@ impl Hooks for Planter<'_> {
 
     fn word(&mut self, position: &WordPosition, word: i128) -> Result<i128, NoResult> {
         self.words.push((*position, word.try_into().unwrap_or(0)));
+        self.read.set(self.words.len());
         Ok(word)
     }
 
@@ -163,6 +180,7 @@ impl Hooks for Planter<'_> {
 #[derive(Default)]
 struct Recorder {
     turns: Vec<Turn>,
+    counts: Vec<Count>,
     names: Option<HashMap<Key, (&'static Family, String)>>,
     /// The last cell or case.
     last: Key,
@@ -205,10 +223,10 @@ impl Recorder {
     }
 
     /// A test whose left side is one of a few cases: that case, alone and after what came just before.
-    fn case(&mut self, test: &Expr, left: f64) -> Option<Key> {
+    fn case(&mut self, kind: Kind, test: &Expr, left: f64) -> Option<Key> {
         let left = Some(left).filter(|left| left.fract() == 0.0 && left.abs() <= SMALL)?;
         let name = || format!("{} is {left}", test.operands()[0]);
-        let case = self.add(Kind::Combined, (ptr::from_ref(test), left.to_bits()), &family::CONDITIONS, name);
+        let case = self.add(kind, (ptr::from_ref(test), left.to_bits()), &family::CONDITIONS, name);
         let last = std::mem::replace(&mut self.last, case);
         if last != 0 {
             self.combine(last, case);
@@ -216,7 +234,7 @@ impl Recorder {
         Some(case)
     }
 
-    fn note(&mut self, note: Note<'_>) {
+    fn note(&mut self, note: Note<'_>, words_read: usize) {
         let was_in_band = std::mem::replace(&mut self.is_in_band, matches!(note, Note::Band(_)));
         match note {
             // The band's row stands for its prize.
@@ -244,9 +262,17 @@ impl Recorder {
                         test.operands()[1]
                     )
                 };
-                self.add(Kind::Bounded, (ptr::from_ref(test), order), &family::CONDITIONS, name);
+                // A limit that comes from a table is another border for each of its cells.
+                let cell = test.operands()[1].lookup().map(|_| self.last);
+                self.add(Kind::Bounded, (ptr::from_ref(test), cell, order), &family::CONDITIONS, name);
                 let is_limit = !matches!(test, Expr::Compare(Comparison::Equal | Comparison::Unequal, _));
-                if let Some(case) = self.case(test, left).filter(|_| is_limit) {
+                let kind = if is_limit { Kind::Needed } else { Kind::Combined };
+                if let Some(case) = self.case(kind, test, left).filter(|_| is_limit) {
+                    self.counts.push(Count {
+                        test: ptr::from_ref(test).addr(),
+                        value: left,
+                        after: words_read,
+                    });
                     // A cell that goes into a count shows only where that count is on the brink, as two scatters are.
                     let cells = std::mem::take(&mut self.cells);
                     cells
@@ -259,7 +285,7 @@ impl Recorder {
                 self.add(Kind::Needed, (ptr::from_ref(test), holds), &family::CONDITIONS, || {
                     format!("{test} is {holds}")
                 });
-                left.number().and_then(|left| self.case(test, left));
+                left.number().and_then(|left| self.case(Kind::Combined, test, left));
             }
             Note::Tie(sort) => {
                 _ = self.add(Kind::Needed, ptr::from_ref(sort), &family::CONDITIONS, || {

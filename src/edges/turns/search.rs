@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use indexmap::IndexMap;
 
-use super::play::{Key, Kind, Played, Player, Script, Turn};
+use super::play::{Count, Key, Kind, Played, Player, SMALL, Script, Turn};
 use super::{Turns, Witness, bands, estimate};
 use crate::random::SeededRng;
 use crate::rule::expr::Expr;
@@ -25,6 +25,8 @@ const WORK: [usize; 2] = [500_000, 500_000];
 const RARE: usize = 8;
 /// How often the words of such a round are changed.
 const CHANGES: usize = 48;
+/// To raise a count, so many of the words before it are changed, so many times.
+const CLIMB: (usize, usize) = (8, 320);
 
 /// A round that was the first to take some turn.
 pub(super) struct Found {
@@ -32,7 +34,7 @@ pub(super) struct Found {
     /// Empty for a real round.
     pub script: Script,
     pub played: Played,
-    /// The share of words that take the turn, if that is known from bisection.
+    /// The share of rounds that take the turn, if that is known from bisection or by counting.
     pub width: Option<f64>,
 }
 
@@ -82,6 +84,7 @@ pub(super) fn search(rule: &Rule) -> Turns {
     let sample = search.ordinary_rounds(&settings);
     search.chosen_picks(&settings);
     bands::bisect(&mut search);
+    search.higher_counts();
     search.changed_words();
     search.witnesses(&sample)
 }
@@ -170,7 +173,40 @@ impl Search<'_> {
                 for hits in (0..=len.min(hit.len())).filter(|hits| len - hits <= missed.len()) {
                     inputs[at] = [&missed[..len - hits], &hit[..hits]].concat().into();
                     let played = self.play(&inputs, &[]);
-                    self.keep(&inputs, Vec::new(), played, None);
+                    let share = estimate::of_hits(hits, len, hit.len(), missed.len());
+                    self.keep(&inputs, Vec::new(), played, Some(share));
+                }
+            }
+        }
+    }
+
+    /// Raises each count from the highest that has been seen, one word at a time, as from four scatters to five.
+    fn higher_counts(&mut self) {
+        let mut highest = IndexMap::<usize, (Count, usize)>::new();
+        for (round, found) in self.found.iter().enumerate() {
+            for &count in &found.played.counts {
+                let best = highest.entry(count.test).or_insert((count, round));
+                *best = if count.value > best.0.value { (count, round) } else { *best };
+            }
+        }
+        let (mut queue, limit) = (Vec::from_iter(highest.into_values()), self.work + WORK[1]);
+        while let Some((count, round)) = queue.pop() {
+            let Found { inputs, played, .. } = &self.found[round];
+            let (inputs, words, script) = (inputs.clone(), played.words.clone(), played.script());
+            let recent = (count.after.saturating_sub(CLIMB.0)..count.after).filter(|_| count.value < SMALL);
+            for at in recent.cycle().take(CLIMB.1) {
+                if self.work > limit {
+                    return;
+                }
+                let mut script = script.clone();
+                script[at] = Some(self.rng.word(&(0..=top_word(words[at].0.bits.min(64)))));
+                let Some(round) = self.try_script(&inputs, script) else { continue };
+                let counts = &self.found[round].played.counts;
+                if let Some(&higher) =
+                    counts.iter().find(|it| it.test == count.test && it.value > count.value)
+                {
+                    queue.push((higher, round));
+                    break;
                 }
             }
         }
@@ -258,7 +294,8 @@ impl Search<'_> {
                     (hits, _) => sample.share(hits, seen.setting.is_some()),
                 };
                 let whole = (!found.script.is_empty()).then(|| found.played.script());
-                let scripts = found.width.map(|_| found.script.clone()).into_iter().chain(whole).collect();
+                let alone = found.width.and(whole.as_ref()).map(|_| found.script.clone());
+                let scripts = alone.into_iter().chain(whole).collect();
                 witnesses.push(Witness {
                     edge: Edge::new(family, name, Reach::share(share)),
                     key,

@@ -174,7 +174,10 @@ impl Expr {
                 match &list[0] {
                     // The items are worked out here, since a list would round each to a double.
                     Self::For(_, parts) => {
-                        let each = &mut |vars: &Vars<'_>| Ok(add(parts[2].calculate(calculator, vars)));
+                        let each = &mut |vars: &Vars<'_>| {
+                            add(parts[2].calculate(calculator, vars));
+                            Ok(())
+                        };
                         Self::for_each(parts, arithmetic, vars, each).ok()?;
                     }
                     list => list

@@ -386,10 +386,19 @@ impl<'a> Parser<'a> {
             };
             self.take(self.peek());
             value = base.checked_pow(exponent).map(Ratio::from);
+            // What a whole digest is divided by is too wide for a constant, and exact as a product.
+            if base == 2 && value.is_none() && exponent <= 512 {
+                let factor = |bits: u32| Expr::constant(1_i128 << bits);
+                let times = |product: Expr, _| product.binary(Binary::Multiply, factor(120));
+                return Ok((0..exponent / 120).fold(factor(exponent % 120), times));
+            }
         }
         match value {
             Some(value) => Ok(Expr::constant(value)),
-            None => self.fail(start..self.end(), "a constant has 38 digits at most"),
+            None => self.fail(
+                start..self.end(),
+                "a constant has 38 digits at most, or is a power of two up to 2^512",
+            ),
         }
     }
 }
