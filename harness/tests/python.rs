@@ -123,6 +123,24 @@ fn a_given_virtual_environment_is_used() {
 }
 
 #[test]
+fn python_3_14_takes_an_annotation_that_only_a_type_checker_can_resolve() {
+    let text = "import functools, typing
+if typing.TYPE_CHECKING:
+    from seeds import Seed
+def length(seed: Seed) -> Seed.Length: return len(seed)
+@functools.cache
+def cached(seed: Seed | None): return len(seed)
+class Game:
+    def length(self, seed: Seed): return len(seed)";
+    let (dir, python) = (project(&[("typed.py", text)]), repository().join(".tools/python314"));
+    let mut host = Host::start(&launch("typed.py", &[], dir.path(), Some(&python)).unwrap()).unwrap();
+    for name in ["length", "cached", "Game.length"] {
+        assert_eq!(host.0.greeting().params[name], ["seed"]);
+        assert_eq!(host.call(name, json!(["abc"])), "3");
+    }
+}
+
+#[test]
 fn a_failure_to_load_names_its_cause() {
     let cases = [
         ("syntax.py", "def roll(:", "SyntaxError"),

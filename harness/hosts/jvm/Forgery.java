@@ -7,47 +7,46 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.security.Provider;
 import java.security.Security;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /**
- * A JCA provider, placed first, that wraps the default SHA-256 and SHA-512 to swap in forged digests.
+ * A JCA provider, placed first, that wraps the default provider's hashes to swap in forged digests.
  *
  * <p>That forges HMACs too: the JDK's Mac takes its hash from the first provider, and an HMAC is the output
  * of its outer hash. A Mac of our own would add nothing, and Oracle's JDK would want it signed.
  */
 final class Forgery extends Provider {
     private static final long serialVersionUID = 1;
-    private static final List<String> ALGORITHMS = List.of("SHA-256", "SHA-512");
 
     /** Real digest to forged digest. Any thread may read it, since the user's code may hash on another. */
     private static volatile Map<ByteBuffer, byte[]> swaps;
 
+    private final Provider real = MessageDigest.getInstance("SHA-256").getProvider();
+
     private Forgery() throws NoSuchAlgorithmException {
-        super("fairvec", "1", "SHA-256 and SHA-512, with forged digests");
-        for (String algorithm : ALGORITHMS) {
-            Provider real = MessageDigest.getInstance(algorithm).getProvider();
-            String bits = algorithm.substring("SHA-".length());
-            String oid = "2.16.840.1.101.3.4.2." + (bits.equals("256") ? 1 : 3);
-            List<String> aliases = new ArrayList<>(List.of(oid, "OID." + oid));
-            // Older JDKs do not know the name without its hyphen, so offer the alias only if the JDK does.
-            if (real.getService("MessageDigest", "SHA" + bits) != null) {
-                aliases.add("SHA" + bits);
-            }
-            putService(new Service(this, "MessageDigest", algorithm, Digest.class.getName(), aliases, null) {
-                @Override
-                public Object newInstance(Object unused) throws NoSuchAlgorithmException {
-                    return new Digest(MessageDigest.getInstance(algorithm, real));
-                }
-            });
-        }
+        super("fairvec", "1", "The default provider's hashes, with forged digests");
     }
 
     static void install() throws NoSuchAlgorithmException {
         Security.insertProviderAt(new Forgery(), 1);
+    }
+
+    /** Offers each hash of the real provider, under each of its names and no others. */
+    @Override
+    public Service getService(String type, String name) {
+        Service wrapped = type.equals("MessageDigest") ? real.getService(type, name) : null;
+        if (wrapped == null) {
+            return null;
+        }
+        return new Service(this, type, wrapped.getAlgorithm(), Digest.class.getName(), null, null) {
+            @Override
+            public Object newInstance(Object unused) throws NoSuchAlgorithmException {
+                return new Digest(MessageDigest.getInstance(name, real), getAlgorithm());
+            }
+        };
     }
 
     /** Puts a request's "forged" list in force. Null turns forging off. */
@@ -65,7 +64,8 @@ final class Forgery extends Provider {
         swaps = next;
     }
 
-    private static void swap(byte[] out, int offset, int length) {
+    /** Overwrites a digest that has just been written to `out`, if it is one to forge. */
+    static void swap(byte[] out, int offset, int length) {
         Map<ByteBuffer, byte[]> current = swaps;
         byte[] forged = current == null ? null : current.get(ByteBuffer.wrap(out, offset, length));
         if (forged != null) {
@@ -75,12 +75,15 @@ final class Forgery extends Provider {
 
     /** The JDK's Mac skips a hash that is not Cloneable, and Java 11 never sees a bare SPI as Cloneable. */
     private static final class Digest extends MessageDigest implements Cloneable {
+        /** The provider's own name for the hash, whichever alias the user's code asked for. */
+        private final String standardName;
         private MessageDigest real;
         /** What has gone in since the last digest, while a request is watched. */
         private ByteArrayOutputStream message = new ByteArrayOutputStream(0);
 
-        Digest(MessageDigest real) {
+        Digest(MessageDigest real, String standardName) {
             super(real.getAlgorithm());
+            this.standardName = standardName;
             this.real = real;
         }
 
@@ -124,7 +127,7 @@ final class Forgery extends Provider {
             Watch watch = Watch.current;
             if (watch != null) {
                 byte[] digest = Arrays.copyOfRange(out, offset, offset + length);
-                watch.record(getAlgorithm(), message.toByteArray(), digest);
+                watch.record(standardName, message.toByteArray(), digest);
             }
             message.reset();
         }

@@ -14,6 +14,7 @@ public final class Main {
         Pipes pipes = new Pipes();
         try {
             Forgery.install();
+            BouncyCastle.install();
             Map<String, Target> targets = Names.resolve(List.of(wanted));
             pipes.write(greeting(targets));
             serve(pipes, targets);

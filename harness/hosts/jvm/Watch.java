@@ -14,6 +14,8 @@ import java.util.TreeSet;
 final class Watch {
     /** A limit is needed because a generator of bytes may hash without end. */
     private static final int MAX_HASHES = 64;
+    /** The shortest block, in bytes, that a hash pads the key of an HMAC to. */
+    private static final int MIN_BLOCK = 64;
     private static final int INNER_PAD = 0x36;
     private static final int OUTER_PAD = 0x5c;
 
@@ -35,19 +37,33 @@ final class Watch {
         if (hashes.size() > MAX_HASHES) {
             return;
         }
-        int block = 2 * digest.length;
-        boolean endsHmac = isOuterHash(message, block);
-        if (endsHmac) {
+        int block = message.length - digest.length;
+        if (isOuterHash(message, block)) {
             hashes.remove(hashes.size() - 1);
+            byte[] signed = Arrays.copyOfRange(lastMessage, block, lastMessage.length);
+            add(algorithm, key(message, block, OUTER_PAD), signed, digest);
+        } else {
+            add(algorithm, null, message, digest);
         }
-        Map<String, String> hash = new LinkedHashMap<>();
-        hash.put("algorithm", algorithm.toLowerCase(Locale.ROOT).replace("-", ""));
-        hash.put("key", endsHmac ? hex(key(message, block)) : null);
-        hash.put("message", endsHmac ? hex(lastMessage).substring(2 * block) : hex(message));
-        hash.put("digest", hex(digest));
-        hashes.add(hash);
         lastMessage = message;
         lastDigest = digest;
+    }
+
+    /** Notes a finished HMAC, of which the key is known as it goes into the inner hash. */
+    synchronized void recordHmac(String algorithm, byte[] innerKey, byte[] message, byte[] digest) {
+        if (hashes.size() <= MAX_HASHES) {
+            add(algorithm, key(innerKey, innerKey.length, INNER_PAD), message, digest);
+            lastMessage = new byte[0];
+        }
+    }
+
+    private void add(String algorithm, byte[] key, byte[] message, byte[] digest) {
+        Map<String, String> hash = new LinkedHashMap<>();
+        hash.put("algorithm", schemeName(algorithm));
+        hash.put("key", key == null ? null : hex(key));
+        hash.put("message", hex(message));
+        hash.put("digest", hex(digest));
+        hashes.add(hash);
         if (wantsCalls) {
             StackWalker.getInstance().forEach(frame -> addCall(frame.getClassName(), frame.getMethodName()));
         }
@@ -61,7 +77,7 @@ final class Watch {
 
     /** Whether the message is a padded key and the last digest, whose message began with the same key. */
     private boolean isOuterHash(byte[] message, int block) {
-        boolean fits = lastMessage.length >= block && message.length > block
+        boolean fits = block >= MIN_BLOCK && lastMessage.length >= block
             && Arrays.equals(message, block, message.length, lastDigest, 0, lastDigest.length);
         for (int i = 0; fits && i < block; i++) {
             fits = (message[i] ^ OUTER_PAD) == (lastMessage[i] ^ INNER_PAD);
@@ -70,11 +86,11 @@ final class Watch {
     }
 
     /** An HMAC fills its key up with zeros, so zeros at the end make no difference and are left out. */
-    private static byte[] key(byte[] outerMessage, int block) {
+    private static byte[] key(byte[] padded, int block, int pad) {
         byte[] key = new byte[block];
         int length = 0;
         for (int i = 0; i < block; i++) {
-            key[i] = (byte) (outerMessage[i] ^ OUTER_PAD);
+            key[i] = (byte) (padded[i] ^ pad);
             length = key[i] == 0 ? length : i + 1;
         }
         return Arrays.copyOf(key, length);
@@ -89,6 +105,12 @@ final class Watch {
             String nextPart = className.substring(at + 1).split("\\$", 2)[0];
             calls.add(Signatures.origin(className.substring(0, at), nextPart));
         }
+    }
+
+    /** Spells a hash as a scheme file does, as in sha512-256 or sha3-256. Java 11 calls SHA-1 "SHA". */
+    private static String schemeName(String algorithm) {
+        String name = algorithm.toLowerCase(Locale.ROOT).replaceFirst("^(sha|keccak)-", "$1");
+        return name.equals("sha") ? "sha1" : name.replace('/', '-');
     }
 
     private static String hex(byte[] bytes) {

@@ -11,9 +11,13 @@ const FILES: &[(&str, &str)] = host_files!["python":
     "__main__.py",
     "fairvec_host/__init__.py",
     "fairvec_host/call.py",
+    "fairvec_host/cryptodome.py",
     "fairvec_host/forge.py",
+    "fairvec_host/imports.py",
     "fairvec_host/load.py",
     "fairvec_host/serve.py",
+    "fairvec_host/swaps.py",
+    "fairvec_host/twins.py",
     "fairvec_host/values.py",
     "fairvec_host/watch.py",
 ];
@@ -60,10 +64,18 @@ fn usual_interpreter(file: &Path, active: Option<OsString>) -> Result<PathBuf, S
         .into_iter()
         .chain(nearby)
         .find_map(|environment| in_environment(&environment))
-        .or_else(|| ["python3", "python"].iter().find_map(|name| which::which(name).ok()))
+        .or_else(|| on_path(env::var_os("PATH")))
         .ok_or_else(|| {
             StartError("there is no `python3` or `python` on PATH: install Python 3.8 or later".into())
         })
+}
+
+/// Windows keeps a `python3` in `WindowsApps` that only opens its Store. A Python from the Store is there too,
+/// so that folder comes last. The installer from python.org may put only `py` on `PATH`.
+fn on_path(path: Option<OsString>) -> Option<PathBuf> {
+    let names = ["python3", "python"].into_iter().chain(cfg!(windows).then_some("py"));
+    let found = names.filter_map(|name| which::which_in_global(name, path.as_ref()).ok()).flatten();
+    found.min_by_key(|program| program.parent().is_some_and(|folder| folder.ends_with("WindowsApps")))
 }
 
 /// The interpreter's symlink is not resolved, since Python finds its environment from the link's path.
@@ -77,6 +89,22 @@ mod tests {
     use std::fs;
 
     use super::*;
+
+    #[test]
+    fn the_stub_of_the_windows_store_is_the_last_choice() -> std::io::Result<()> {
+        let root = tempfile::tempdir()?;
+        let [stub, real] = ["WindowsApps/python3", "Python314/python"].map(|name| root.path().join(name));
+        for program in [&stub, &real] {
+            fs::create_dir_all(program.with_file_name(""))?;
+            std::os::unix::fs::symlink(env::current_exe()?, program)?;
+        }
+        let chosen = |programs: &[&PathBuf]| {
+            on_path(env::join_paths(programs.iter().filter_map(|program| program.parent())).ok())
+        };
+        assert_eq!(chosen(&[&stub, &real]), Some(real));
+        assert_eq!(chosen(&[&stub]), Some(stub));
+        Ok(())
+    }
 
     #[test]
     fn the_active_environment_wins_and_then_the_nearest() -> std::io::Result<()> {

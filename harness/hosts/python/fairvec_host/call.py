@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -12,6 +13,14 @@ from typing import TYPE_CHECKING, Any, Callable
 
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
+
+# From Python 3.14, `inspect.signature` evaluates annotations unless it is asked for their text.
+# That fails for a type which is imported only under TYPE_CHECKING.
+UNEVALUATED: dict[str, Any] = {}
+if sys.version_info >= (3, 14):
+    from annotationlib import Format
+
+    UNEVALUATED["annotation_format"] = Format.STRING
 
 # The step that builds an instance for one call, and the step whose instance later calls use too.
 NEW, NEW_SHARED = "new", "new shared"
@@ -37,11 +46,11 @@ def event_loop() -> AbstractEventLoop:
 def signature_of(function: Callable[..., Any]) -> Signature | None:
     """Give the signature, looking through a decorator only if it passes its arguments on."""
     with suppress(TypeError, ValueError):
-        outer = inspect.signature(function, follow_wrapped=False)
+        outer = inspect.signature(function, follow_wrapped=False, **UNEVALUATED)
         if all(each.kind != Parameter.VAR_POSITIONAL for each in outer.parameters.values()):
             return outer
     with suppress(TypeError, ValueError):
-        return inspect.signature(function)
+        return inspect.signature(function, **UNEVALUATED)
     return None
 
 

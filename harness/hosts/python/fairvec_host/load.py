@@ -7,12 +7,13 @@ import inspect
 import os
 import re
 import sys
-import sysconfig
 from contextlib import suppress
 from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
+
+from .imports import is_library
 
 MAX_DEPTH = 3
 MAX_VALUES = 2000
@@ -57,15 +58,13 @@ def load(path: str) -> ModuleType:
 
 def discover(module: ModuleType) -> list[str]:
     """List the dotted names of the functions and methods that the user wrote."""
-    paths = sysconfig.get_paths()
-    libraries = (paths["stdlib"], paths["purelib"], paths["platlib"], os.path.dirname(__file__))
 
     def is_own(value: object) -> bool:
         home = sys.modules.get(getattr(value, "__module__", None) or "")
         file = getattr(home, "__file__", None)
         if home is module or not file:
             return home is module
-        return not file.startswith(libraries) and "-packages" not in file
+        return not is_library(file)
 
     found = []
     queue: list[tuple[list[str], object]] = [([key], item) for key, item in vars(module).items()]

@@ -109,7 +109,7 @@ def main() -> None:
     requests, replies = take_stdio()
     if hasattr(sys, "set_int_max_str_digits"):
         sys.set_int_max_str_digits(0)
-    forge.install()
+    forge.install(os.path.realpath(file))
     try:
         # A hash object made at load may be copied in a forged request.
         with forge.during([]):

@@ -6,9 +6,10 @@ import inspect
 import json
 import os
 import sys
+from contextlib import contextmanager
 from functools import lru_cache
 from types import CodeType, FrameType
-from typing import Any, Callable
+from typing import Any, Callable, Iterator
 
 # A limit is needed because a generator of bytes may hash without end.
 MAX_HASHES = 64
@@ -17,12 +18,28 @@ MAX_HASHES = 64
 hashes: list[dict[str, str | None]] | None = None
 
 
+def scheme_name(algorithm: str) -> str:
+    """Spell a library's name for a hash as a scheme file does, as in `sha3-256` or `keccak256`."""
+    return algorithm.lower().replace("hmac-", "").replace("_", "-").replace("keccak-", "keccak")
+
+
+@contextmanager
+def paused() -> Iterator[None]:
+    """Watch no hashes inside the block."""
+    global hashes
+    noted, hashes = hashes, None
+    try:
+        yield
+    finally:
+        hashes = noted
+
+
 def record(algorithm: str, key: bytes | None, message: bytes, digest: bytes) -> None:
     """Note a finished hash, if hashes are watched."""
     if hashes is not None and len(hashes) < MAX_HASHES:
         hashes.append(
             {
-                "algorithm": algorithm.lower().replace("hmac-", ""),
+                "algorithm": scheme_name(algorithm),
                 "key": None if key is None else key.hex(),
                 "message": message.hex(),
                 "digest": digest.hex(),
@@ -33,25 +50,27 @@ def record(algorithm: str, key: bytes | None, message: bytes, digest: bytes) -> 
 class Followed:
     """Stands in for a hash or an HMAC, and keeps what goes into it."""
 
-    def __init__(self, real: Any, key: bytes | None, message: Any) -> None:
-        self._real, self._key, self._message = real, key, bytes(message or b"")
+    def __init__(self, real: Any, algorithm: str, key: bytes | None, message: Any) -> None:
+        self._real, self._algorithm = real, algorithm
+        self._key, self._message = key, bytes(message or b"")
 
     def __getattr__(self, name: str) -> Any:
         return getattr(object.__getattribute__(self, "_real"), name)
 
-    def update(self, data: Any) -> None:
-        """Add to the message."""
-        self._real.update(data)
+    def update(self, data: Any) -> Followed | None:
+        """Add to the message. Some libraries return the object, so that calls can be chained."""
+        chained = self._real.update(data)
         self._message += bytes(data)
+        return None if chained is None else self
 
     def copy(self) -> Followed:
         """Copy the state."""
-        return Followed(self._real.copy(), self._key, self._message)
+        return Followed(self._real.copy(), self._algorithm, self._key, self._message)
 
     def digest(self, *length: int) -> bytes:
         """Give the digest, and note it."""
         digest: bytes = self._real.digest(*length)
-        record(self._real.name, self._key, self._message, digest)
+        record(self._algorithm, self._key, self._message, digest)
         return digest
 
     def hexdigest(self, *length: int) -> str:
