@@ -21,8 +21,9 @@ while IFS= read -r -d '' word; do args+=("$word"); done <"$work/args"
 fairvec=$FAIRVEC_BINARY
 if [ -z "$fairvec" ]; then
   echo "::group::Build fairvec"
-  # In its own folder, so that the toolchain and the cargo settings of the user's project do not apply.
-  (cd "$GITHUB_ACTION_PATH" && cargo install --locked --path . --root "$work") ||
+  # rustup looks for a rust-toolchain.toml in the working folder and above it. The Action's source may be
+  # inside the user's project, so cargo starts outside both.
+  (cd "$work" && cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$work") ||
     give_up "cargo could not build fairvec. Install the Rust that docs/install.md names, or set \`binary\`."
   echo "::endgroup::"
   fairvec=$work/bin/fairvec

@@ -9,7 +9,7 @@ use std::sync::{LazyLock, PoisonError, RwLock};
 use fairvec_harness::{Remarks, Reply};
 use regex::{Captures, Regex};
 
-use crate::text::shell_line;
+use crate::text::posix_line;
 use crate::value::Value;
 
 const MASK: &str = "***";
@@ -183,7 +183,7 @@ impl Masker {
         self.expands = expanded;
         for at in (0..words.len()).rev().filter(|&at| masked[at] != words[at]) {
             let is_bare = spans[at].as_str() == words[at];
-            let word = if is_bare { masked[at].clone() } else { shell_line([&masked[at]]) };
+            let word = if is_bare { masked[at].clone() } else { posix_line([&masked[at]]) };
             shown.replace_range(spans[at].range(), &word);
         }
         shown
@@ -220,15 +220,15 @@ pub fn label(command: &[String]) -> String {
     let (known, masked) = (KNOWN.read().unwrap_or_else(PoisonError::into_inner), masked_command(command));
     let mut alike = known.commands.iter().filter(|other| masked_command(other) == masked);
     match alike.position(|other| other == command) {
-        None | Some(0) => shell_line(masked),
-        Some(earlier) => format!("{} #{}", shell_line(masked), earlier + 1),
+        None | Some(0) => posix_line(masked),
+        Some(earlier) => format!("{} #{}", posix_line(masked), earlier + 1),
     }
 }
 
 /// The label for a name in a baseline, which may be a whole command with its secrets.
 pub fn relabel(stored: &str) -> String {
     let known = KNOWN.read().unwrap_or_else(PoisonError::into_inner).commands.clone();
-    let command = known.into_iter().find(|command| shell_line(command) == stored);
+    let command = known.into_iter().find(|command| posix_line(command) == stored);
     let command = command.or_else(|| shlex::split(stored).filter(|words| masked_command(words) != *words));
     command.map_or(stored.to_owned(), |command| label(&command))
 }

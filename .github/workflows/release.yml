@@ -51,7 +51,7 @@ jobs:
       - name: Check that the tag is its version
         if: github.ref_type == 'tag'
         run: test "$("$BINARY" --version)" = "fairvec ${GITHUB_REF_NAME#v}"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.platform }}
           path: ${{ env.BINARY }}
@@ -66,11 +66,11 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           path: target/binaries
       - run: packaging/release.sh target/binaries dist
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: dist
           path: dist

@@ -82,7 +82,8 @@ if (missing || builds.length === 0) {
   process.exit(2);
 }
 
-// Only the platforms packed here are named, so that npm asks no registry for the others.
+// The platforms are optional peers, which no package manager fetches. For an optional dependency, pnpm and Yarn
+// ask the registry even when they are given its tarball, and whoever holds that name would supply the binary.
 const names = builds.map((build) => packBinary(out, build));
 const launcher = join(root, "packaging/npm/launcher.cjs");
 const manifest = {
@@ -90,6 +91,7 @@ const manifest = {
   description: fromCargo("description"),
   bin: { fairvec: basename(launcher) },
   engines: { node: ">=20" },
-  optionalDependencies: Object.fromEntries(names.map((name) => [name, fromCargo("version")])),
+  peerDependencies: Object.fromEntries(names.map((name) => [name, fromCargo("version")])),
+  peerDependenciesMeta: Object.fromEntries(names.map((name) => [name, { optional: true }])),
 };
 pack(out, manifest, { [basename(launcher)]: launcher, "README.md": join(root, "README.md") });

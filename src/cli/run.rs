@@ -19,7 +19,7 @@ use crate::verifier::{Check, CheckOptions};
 #[derive(clap::Args, Default)]
 #[command(after_help = "Examples:
   fairvec run --op dice-sha512/roll --js fair.js#roll
-  fairvec run --op stake/limbo --unit 0.01 -- python3 limbo.py {server_seed} {client_seed} {nonce}
+  fairvec run --op stake/limbo --unit 0.01 -- python3 limbo.py \"{server_seed}\" \"{client_seed}\" \"{nonce}\"
   fairvec run -- node verifier.mjs
   fairvec run        (checks all that fairvec.toml lists)")]
 pub struct Args {

@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 use std::sync::LazyLock;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use fairvec_harness::Invocation;
 use regex::{Captures, Regex};
 
 use super::stdin::StdinTemplate;
-use super::{Unsendable, require_all_inputs};
+use super::{Unsendable, locale, require_all_inputs};
 use crate::rule::Rule;
 use crate::value::Value;
 use crate::vector::json::write_ascii;
@@ -23,6 +23,16 @@ static ARGUMENT: LazyLock<Regex> =
 /// The name in an argument that has the form of a placeholder.
 pub fn placeholder_name(word: &str) -> Option<&str> {
     Some(ARGUMENT.captures(word)?.name("name")?.as_str())
+}
+
+/// PowerShell takes a bare `{name}` for a script block, and passes on these flags in its place.
+pub(super) fn reject_script_block(command: &[String]) -> Result<()> {
+    let has = |flag: &str| command.iter().any(|word| word == flag);
+    ensure!(
+        !(has("-encodedCommand") && has("-inputFormat") && has("-outputFormat")),
+        "PowerShell took a placeholder for a script block: put each placeholder in quotes, as in \"{{nonce}}\""
+    );
+    Ok(())
 }
 
 /// Where an input goes.
@@ -102,9 +112,11 @@ impl CommandLine {
 
     /// The run for these inputs, or why they would not arrive as they are.
     pub fn invocation(&self, inputs: &[Value]) -> Result<Invocation, Unsendable> {
-        Ok(Invocation {
-            args: self.args.iter().map(|arg| arg.fill(inputs)).collect::<Result<_, _>>()?,
-            stdin: self.stdin.as_ref().map(|template| template.fill(inputs)).transpose()?,
-        })
+        let args = self.args.iter().map(|arg| arg.fill(inputs)).collect::<Result<_, _>>()?;
+        let stdin = self.stdin.as_ref().map(|template| template.fill(inputs)).transpose()?;
+        if stdin.as_ref().is_some_and(|bytes| !bytes.is_ascii()) && locale::has_code_page(&self.words) {
+            return Err("a code page garbles text on stdin that is not ASCII; {name:json} sends any text");
+        }
+        Ok(Invocation { args, stdin })
     }
 }

@@ -15,10 +15,22 @@ pub(super) fn is_narrow(command: &[String]) -> bool {
             .expect("a valid pattern")
     });
     static SYSTEM_IS_NARROW: LazyLock<bool> = LazyLock::new(system_is_narrow);
+    // Windows programs take no notice of a locale in the environment.
+    if cfg!(windows) {
+        return true;
+    }
     match SETTING.captures_iter(&command.join(" ")).last() {
         Some(setting) => !setting.get(1).is_some_and(|locale| is_utf8(locale.as_str())),
         None => *SYSTEM_IS_NARROW,
     }
+}
+
+/// Whether a command reads its stdin in a code page: on Windows, or where its own words name one. Code pages are
+/// many, and a runtime may fail on a byte that one lacks, so what becomes of the text cannot be predicted.
+pub(super) fn has_code_page(command: &[String]) -> bool {
+    static SETTING: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?i)=(?:cp|windows-)\d+$").expect("a valid pattern"));
+    cfg!(windows) || command.iter().any(|word| SETTING.is_match(word))
 }
 
 fn is_utf8(name: &str) -> bool {
@@ -35,8 +47,7 @@ fn system_is_narrow() -> bool {
     drop(run_each(&launch, limits, [((), question)].into_iter(), |(), reply| {
         charmap = if let Reply::Result(name) = reply { Some(name.to_owned()) } else { None };
     }));
-    // Windows has no such program, and its code page cannot be set for a child.
-    charmap.map_or(cfg!(windows), |name| !is_utf8(&name))
+    charmap.is_some_and(|name| !is_utf8(&name))
 }
 
 /// Each way in which a runtime in the C locale may see the inputs, if that is not as they are.

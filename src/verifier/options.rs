@@ -82,6 +82,7 @@ impl CheckOptions {
         };
         let mut verifiers: Vec<Verifier> = named.into_iter().filter_map(function).collect();
         if !self.command.is_empty() {
+            super::command::reject_script_block(&self.command)?;
             let kind =
                 if self.has_placeholders(library)? { Verifier::CommandLine } else { Verifier::Protocol };
             verifiers.push(kind(self.command.clone()));

@@ -1,6 +1,7 @@
 //! Tests through the real binary, with real verifiers in real languages. Run them with `tools/test`.
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod adapters;
 mod command_lines;
 mod config;
 mod diagnosis;
@@ -19,6 +20,7 @@ mod schemas;
 mod schemes;
 mod secrets;
 mod shapes;
+mod shells;
 mod spec;
 mod stored;
 mod support;

@@ -1,6 +1,7 @@
 //! `fairvec init`: find out what a verifier implements, and write a config for it.
 
 mod consent;
+mod languages;
 mod survey;
 
 use std::fs::File;
@@ -96,7 +97,9 @@ impl Args {
             end if end == "jar" || path.is_dir() => Language::Jvm,
             "kt" | "java" | "class" => bail!("give the compiled classes: fairvec init --jvm CLASSPATH"),
             _ => folder::language_of(path).with_context(|| {
-                format!("cannot tell the language of {given:?}; use --js, --py, --jvm or -- COMMAND")
+                languages::advice(path).unwrap_or_else(|| {
+                    format!("cannot tell the language of {given:?}; use --js, --py, --jvm or -- COMMAND")
+                })
             })?,
         };
         Ok(Places::One(Box::new(function(language, given.clone(), self.check.python.clone())?)))

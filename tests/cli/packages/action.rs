@@ -53,6 +53,22 @@ fn it_builds_fairvec_from_its_own_checkout() {
     reported(&project, "diverges", "dice-sha512/roll");
 }
 
+/// A small crate stands in for the source, and the project around it pins a toolchain that does not exist.
+#[test]
+fn the_toolchain_of_the_project_around_it_is_not_used() {
+    let project = Project::new();
+    for file in ["action.yml", "packaging/action.sh"] {
+        project.write(&format!("checkout/action/{file}"), std::fs::read(repo(file)).unwrap());
+    }
+    project
+        .write("checkout/rust-toolchain.toml", format!("[toolchain]\npath = {:?}", project.path("absent")))
+        .write("checkout/action/Cargo.toml", "[package]\nname = 'fairvec'\nedition = '2024'")
+        .write("checkout/action/src/main.rs", r#"fn main() { println!("built and started") }"#);
+    let action = project.path("checkout/action").display().to_string();
+    let mut step = step(&project, &action, &[("working-directory", "checkout")]);
+    Ran::of(step.env_remove("RUSTUP_TOOLCHAIN").env_remove("CARGO_TARGET_DIR")).says("built and started");
+}
+
 #[test]
 fn the_step_the_output_and_the_summary_show_one_verdict() {
     let project = with_verifiers();

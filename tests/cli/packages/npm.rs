@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
+use std::net::TcpListener;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
@@ -68,6 +69,48 @@ fn npx_runs_the_binary_from_the_tarballs() {
     Ran::of(offline(&project, "npx").args(["fairvec", "--version"])).exits(0).says(VERSION);
     // The line protocol goes through the launcher's stdin and stdout.
     project.run(&["--op", "dice-sha512/roll", "--", LAUNCHER, "serve"]).exits(0);
+}
+
+/// Installs the tarballs with another package manager, whose registry is a socket that must get no visit.
+fn assert_installs_with_no_registry(manager: &str) {
+    let project = Project::new();
+    project.write("script", "#!/bin/sh\necho packed here\n");
+    let tarballs = pack(&project, "script");
+    let registry = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", registry.local_addr().unwrap());
+    let npmrc = format!(
+        "registry={url}\nstore-dir=store\nfetch-retries=0\nfetch-timeout=2000\nupdate-notifier=false"
+    );
+    let yarnrc = format!(
+        "npmRegistryServer: '{url}'\nunsafeHttpWhitelist: [127.0.0.1]\nhttpRetry: 0\nhttpTimeout: 2000\n\
+         enableTelemetry: false\nglobalFolder: store"
+    );
+    project
+        .write("package.json", "{}")
+        .write("yarn.lock", "")
+        .write(".npmrc", npmrc)
+        .write(".yarnrc.yml", yarnrc);
+    let run = |args: &[&str]| {
+        let mut command = project.command(manager);
+        command.env("npm_config_registry", &url).env("NPM_CONFIG_REGISTRY", &url);
+        Ran::of(command.env("YARN_NPM_REGISTRY_SERVER", &url).args(args))
+    };
+    let [platform, launcher] =
+        [0, 1].map(|nth| format!("./dist/{}", tarballs[nth].rsplit('/').next().unwrap()));
+    run(&["add", "-D", &launcher, &platform]).exits(0);
+    run(&["exec", "fairvec"]).exits(0).says("packed here");
+    registry.set_nonblocking(true).unwrap();
+    assert!(registry.accept().is_err(), "{manager} asked the registry");
+}
+
+#[test]
+fn pnpm_takes_the_binary_from_the_tarball() {
+    assert_installs_with_no_registry("pnpm");
+}
+
+#[test]
+fn yarn_takes_the_binary_from_the_tarball() {
+    assert_installs_with_no_registry("yarn");
 }
 
 #[test]
@@ -146,5 +189,5 @@ fn a_release_has_an_archive_and_a_tarball_for_each_platform() {
     catches_the_bug(|| project.command("fairvec-linux-x64/fairvec"));
     let manifest: Value = serde_json::from_str(&project.read("package/package.json")).unwrap();
     let platforms = serde_json::json!({ "fairvec-linux-x64": VERSION, "fairvec-win32-x64": VERSION });
-    assert_eq!((&manifest["optionalDependencies"], &manifest["scripts"]), (&platforms, &Value::Null));
+    assert_eq!((&manifest["peerDependencies"], &manifest["scripts"]), (&platforms, &Value::Null));
 }
