@@ -90,6 +90,29 @@ fn values_cross_exactly_and_within_bounds() {
 }
 
 #[test]
+fn an_endless_generator_gives_the_items_that_are_needed_and_one_that_ends_gives_all() {
+    let text = "import itertools
+def endless(): return itertools.count()
+def five(): yield from range(5)
+def overflows(): return (bytes([n])[0] for n in itertools.count())
+def refuses():
+    yield 0
+    raise ValueError('no more')";
+    let dir = project(&[("lazy.py", text)]);
+    let mut host = Host::start(&launch("lazy.py", &[], dir.path(), None).unwrap()).unwrap();
+    for (op, items, expected) in [
+        ("endless", 3, "[0,1,2]"),
+        ("endless", 1, "[0]"),
+        ("five", 4, "[0,1,2,3,4]"),
+        ("five", 6, "[0,1,2,3,4]"),
+        ("overflows", 2, "[0,1]"),
+        ("refuses", 2, r#"Refusal("ValueError: no more")"#),
+    ] {
+        assert_eq!(host.ask(op, json!([]), json!({"items": items})), expected, "{op}");
+    }
+}
+
+#[test]
 fn a_result_is_cut_just_past_each_limit() {
     start("manners.py", &[]).assert_keeps_to_the_result_limits();
 }

@@ -56,6 +56,9 @@ public final class Main {
                 throw new Skip("there is no such method");
             }
             Object result = target.call((List<?>) request.get("input"), (List<?>) request.get("steps"));
+            if (request.get("items") != null) {
+                result = Endless.bounded(result, target, ((Number) request.get("items")).intValue());
+            }
             value = Results.plain(result);
         } catch (InvocationTargetException | Skip | RuntimeException | Error failure) {
             Failures.rethrowCrash(failure);

@@ -132,7 +132,7 @@ final class Results {
     }
 
     /** The items of an array, iterable, stream or Kotlin sequence. Null for anything else. */
-    private static Iterator<?> iterator(Object value) throws Skip, InvocationTargetException {
+    static Iterator<?> iterator(Object value) throws Skip, InvocationTargetException {
         if (value.getClass().isArray()) {
             List<Object> items = new ArrayList<>();
             for (int i = 0; i < Math.min(Array.getLength(value), MAX_SIZE); i++) {

@@ -21,7 +21,7 @@ const SOURCES: &[(&str, &str)] = host_files!("jvm":
     "JsonWriter.java", "KotlinMetadata.java", "Main.java", "Members.java", "Names.java", "Numbers.java",
     "Overloads.java", "Pipes.java", "Properties.java", "Proto.java", "Results.java", "Skip.java",
     "Suspension.java", "Target.java", "ValueClass.java",
-    "DebugNames.java", "Signatures.java", "Watch.java", "BouncyCastle.java", "ClassPatch.java",
+    "DebugNames.java", "Signatures.java", "Watch.java", "BouncyCastle.java", "ClassPatch.java", "Endless.java",
 );
 
 /// No option here changes what the user's code computes. In particular, the default charset is left alone.

@@ -12,6 +12,7 @@ const FILES: &[(&str, &str)] = host_files!["python":
     "fairvec_host/__init__.py",
     "fairvec_host/call.py",
     "fairvec_host/cryptodome.py",
+    "fairvec_host/endless.py",
     "fairvec_host/forge.py",
     "fairvec_host/imports.py",
     "fairvec_host/load.py",

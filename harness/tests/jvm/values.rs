@@ -85,6 +85,19 @@ fn what_a_parameter_cannot_hold_is_skipped() {
 }
 
 #[test]
+fn an_endless_sequence_gives_the_items_that_are_needed_and_one_that_ends_gives_all() {
+    let first = |name, input, items: u32| case(name, input).with("items", &items.into());
+    check(&[
+        first("types.endless", "[]", 3).gives("[0,1,2]"),
+        first("types.endless", "[]", 1).gives("[0]"),
+        first("types.Streams.upTo", "[5]", 4).gives("[0,1,2,3,4]"),
+        first("types.Streams.upTo", "[2]", 4).gives("[0,1]"),
+        first("types.Streams.overflowing", "[1]", 2).ends("refusal", "overflow"),
+        first("types.Streams.overflowing", "[100]", 2).gives("[0,1]"),
+    ]);
+}
+
+#[test]
 fn cycles_and_endless_results_are_cut_short() {
     check(&[
         case("types.ring", "[]").gives(r#"{"roll":7,"next":{"$cut":true}}"#),

@@ -13,6 +13,7 @@ from typing import Any, BinaryIO, Iterator, NoReturn
 
 from . import forge, watch
 from .call import Skip, Target, resolve
+from .endless import bounded
 from .load import discover, load
 from .values import decode, describe, encode
 
@@ -41,6 +42,12 @@ def batches(descriptor: int) -> Iterator[list[dict[str, Any]]]:
         unfinished += rest
 
 
+def result_of(target: Target, request: dict[str, Any], args: list[Any]) -> str:
+    """Make a request's call, and give the reply's `"result":…`."""
+    result = target.call(args, request.get("steps"))
+    return f'"result":{encode(bounded(result, request["op"], request.get("items")))}'
+
+
 def answer(targets: dict[str, Target], request: dict[str, Any], args: list[Any]) -> str:
     """Make a request's call, and give the reply's `"result":…`, `"error":…` or `"skip":…`."""
     try:
@@ -48,10 +55,10 @@ def answer(targets: dict[str, Target], request: dict[str, Any], args: list[Any])
         if target is None:
             raise Skip("there is no such function")
         if "forged" not in request:
-            return f'"result":{encode(target.call(args, request.get("steps")))}'
+            return result_of(target, request, args)
         # A generator hashes only as it is read, so encoding is part of the call.
         with forge.during(request["forged"]):
-            return f'"result":{encode(target.call(args, request.get("steps")))}'
+            return result_of(target, request, args)
     except Skip as reason:
         return f'"skip":{encode(str(reason))}'
     except KeyboardInterrupt:
