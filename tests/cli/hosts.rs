@@ -156,9 +156,9 @@ fn faults_that_no_real_seed_reaches_fail_by_default_in_each_host() {
 
 #[test]
 fn a_hash_that_cannot_be_forged_gives_skips_and_says_so() {
-    // CPython's own C module lies under the hooks.
-    let code = "import _hashlib\nfrom rule import pick\ndef roll(s, c, n):\n    \
-        return pick(_hashlib.hmac_digest(s.encode(), f'{c}-{n}'.encode(), 'sha512').hex())\n";
+    // CPython's own C module lies under the hooks, and code in a string has no source file to rewrite.
+    let code = "import _hashlib\nfrom rule import pick\nroll = eval(\"lambda s, c, n: \
+        pick(_hashlib.hmac_digest(s.encode(), f'{c}-{n}'.encode(), 'sha512').hex())\")\n";
     let project = Project::new();
     project.write("own.py", code).write("rule.py", std::fs::read(fixture("python/rule.py")).unwrap());
     let ran = project.run(&["--op", ROLL, "--py", "own.py#roll"]);
