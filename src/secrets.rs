@@ -204,6 +204,13 @@ pub fn learn<'a>(command: &[String], templates: impl IntoIterator<Item = &'a Str
     }
 }
 
+/// Notes a value that is known to be a secret.
+pub fn learn_value(value: &str) {
+    let mut masker = Masker::default();
+    masker.value(value, MIN_SECRET_LEN);
+    KNOWN.write().unwrap_or_else(PoisonError::into_inner).values.extend(masker.found);
+}
+
 /// The words of a command as they may be shown.
 pub fn masked_command(command: &[String]) -> Vec<String> {
     Masker::default().words(command, false)

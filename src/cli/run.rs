@@ -110,7 +110,9 @@ fn config(args: &Args, library: &mut Library) -> Result<Config> {
     let mut config = match (args.config.as_deref(), is_given) {
         (None, true) => Config::default(),
         (None, false) if !Path::new(CONFIG_NAME).exists() => {
-            bail!("give a verifier (--js, --py, --jvm, or a command after --), or run `fairvec init` first")
+            bail!(
+                "give a verifier (--js, --py, --jvm, --page, --url, or a command after --), or run `fairvec init` first"
+            )
         }
         (path, _) => Config::read(path.unwrap_or(Path::new(CONFIG_NAME)), library)?,
     };

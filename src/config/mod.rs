@@ -78,7 +78,8 @@ fn checked(root: Node) -> Checked<Node> {
 
 /// Refuses what `run` would refuse, so that the message can point at a line.
 fn usable(options: &CheckOptions, library: &Library, dir: &Path) -> Result<Check> {
-    let check = options.resolve(library, dir)?.context("give one verifier: js, py, jvm or a command")?;
+    let check =
+        options.resolve(library, dir)?.context("give one verifier: js, py, jvm, page, url or a command")?;
     check.validate(library)?;
     let patterns = Pattern::all(&check.ops)?;
     let mut ops = library.ops().iter().filter(|op| patterns.iter().any(|pattern| pattern.matches(&op.name)));

@@ -9,6 +9,11 @@ pub(super) const TIERS: usize = 6;
 
 /// The check with each command line in a tier.
 pub(super) fn checks(check: &Check, rule: &Rule, tier: usize) -> Vec<Check> {
+    // The user has said where each input of a page or an endpoint goes.
+    if check.command().is_empty() {
+        let fits = tier == 0 && check.placeholder_names().iter().all(|name| takes(rule, name));
+        return Vec::from_iter(fits.then(|| check.clone()));
+    }
     let free = rule.params.iter().filter(|param| param.pinned.is_none());
     let inputs: Vec<&str> = free.map(|param| param.name.as_str()).collect();
     if check.shape.stdin.is_none() && check.command().iter().all(|word| placeholder_name(word).is_none()) {

@@ -19,8 +19,8 @@ const EDGE_TIME: Duration = Duration::from_secs(10);
 /// How many ordinary vectors a command line gets, unless the user says how many.
 const SMALL_RANDOM: u64 = 20;
 
-const SLOW_EDGES: &str = "a process for each vector is slow, so some edges got fewer vectors; --all asks all";
-const SLOW_ROUNDS: &str = "a process for each vector is slow, so these ordinary rounds, which aim at no edge, \
+const SLOW_EDGES: &str = "each call is slow, so some edges got fewer vectors; --all asks all";
+const SLOW_ROUNDS: &str = "each call is slow, so these ordinary rounds, which aim at no edge, \
     were left out; --all asks all";
 const PINNED: &str = "the stored vectors differ from the inputs that are fixed";
 

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::args::Args;
 use super::command::CommandLine;
 use super::decoder::ResultDecoder;
+use super::endpoint::RequestTemplate;
 use super::{Check, Unsendable, Verifier};
 use crate::implementation::Subject;
 use crate::scheme::{Op, Pins};
@@ -25,6 +26,7 @@ pub(super) enum CallShape {
     Protocol,
     Function { name: String, args: Args },
     Command(CommandLine),
+    Endpoint(RequestTemplate),
 }
 
 impl Check {
@@ -49,6 +51,7 @@ impl Check {
             Verifier::CommandLine(words) => {
                 CallShape::Command(CommandLine::parse(words, self.shape.stdin.as_deref(), &op.rule)?)
             }
+            Verifier::Endpoint(endpoint) => CallShape::Endpoint(RequestTemplate::parse(endpoint, &op.rule)?),
             Verifier::Function(function) => CallShape::Function {
                 name: function.name.clone(),
                 args: Args::parse(self.shape.args.as_deref(), &op.rule)?,
@@ -68,7 +71,7 @@ impl Binding {
         &self.subject.op
     }
 
-    /// The request for a vector, or why it cannot be made. For a command, it only tells runs apart.
+    /// The request for a vector, or why it cannot be made. For a command or an endpoint, it only tells runs apart.
     pub fn body(&self, vector: &Vector) -> Result<Vec<u8>, Unsendable> {
         let mut body = Vec::with_capacity(192);
         match &self.call {
@@ -85,6 +88,9 @@ impl Binding {
             CallShape::Command(line) => {
                 let invocation = line.invocation(&vector.input)?;
                 body.extend(format!("{invocation:?}").bytes());
+            }
+            CallShape::Endpoint(template) => {
+                body.extend(format!("{:?}", template.request(&vector.input)?).bytes())
             }
         }
         Ok(body)

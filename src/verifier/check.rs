@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use fairvec_harness::{Launch, StartError, hosts};
 
-use super::Shape;
+use super::stdin::ANYWHERE;
+use super::{Endpoint, Shape};
 use crate::scheme::{Library, Pattern, Pins};
 use crate::secrets;
 
@@ -27,6 +28,7 @@ pub enum Verifier {
     CommandLine(Vec<String>),
     /// A command that speaks the line protocol, and so says which ops it offers.
     Protocol(Vec<String>),
+    Endpoint(Endpoint),
 }
 
 /// A language that has a host.
@@ -69,8 +71,18 @@ impl Check {
     pub fn command(&self) -> &[String] {
         match &self.verifier {
             Verifier::CommandLine(words) | Verifier::Protocol(words) => words,
-            Verifier::Function(_) => &[],
+            Verifier::Function(_) | Verifier::Endpoint(_) => &[],
         }
+    }
+
+    /// The names at the placeholders of an endpoint or a page.
+    pub fn placeholder_names(&self) -> Vec<&str> {
+        let templates: Vec<&String> = match &self.verifier {
+            Verifier::Endpoint(endpoint) => endpoint.url.iter().chain(&endpoint.body).collect(),
+            _ => Vec::new(),
+        };
+        let places = templates.into_iter().flat_map(|text| ANYWHERE.captures_iter(text));
+        places.filter_map(|found| Some(found.name("name")?.as_str())).collect()
     }
 
     pub fn speaks_protocol(&self) -> bool {
@@ -130,15 +142,23 @@ impl Check {
 
     /// Has the secrets in its options kept out of all that is shown from now on.
     pub fn guard_secrets(&self) {
-        secrets::learn(self.command(), self.shape.args.iter().chain(&self.shape.stdin));
+        match &self.verifier {
+            Verifier::Endpoint(endpoint) => {
+                secrets::learn(&[endpoint.url().to_owned()], &endpoint.templates())
+            }
+            _ => secrets::learn(self.command(), self.shape.args.iter().chain(&self.shape.stdin)),
+        }
     }
 
     /// A short name for it in reports.
     pub fn label(&self) -> String {
-        match self.function() {
-            Some(Function { language: Language::Jvm, name, .. }) if !name.is_empty() => name.clone(),
-            Some(function) => function.to_string(),
-            None => secrets::label(self.command()),
+        match &self.verifier {
+            Verifier::Function(Function { language: Language::Jvm, name, .. }) if !name.is_empty() => {
+                name.clone()
+            }
+            Verifier::Function(function) => function.to_string(),
+            Verifier::CommandLine(words) | Verifier::Protocol(words) => secrets::label(words),
+            Verifier::Endpoint(endpoint) => secrets::label(&[endpoint.url().to_owned()]),
         }
     }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use fairvec_harness::{Greeting, Launch, Limits, Remarks, Reply, Request, Session, StartError, run_each};
 
 use super::binding::CallShape;
+use super::endpoint::Client;
 use super::{Binding, Check, Unsendable, Verifier};
 use crate::secrets;
 use crate::vector::Vector;
@@ -37,6 +38,7 @@ pub enum Connection {
     Session(Box<Session>),
     /// A command that is started once for each vector.
     Processes(Launch, Limits),
+    Endpoint(Box<Client>),
 }
 
 /// The caller's own mark, and a vector.
@@ -63,6 +65,9 @@ impl Connection {
     pub fn open(check: &Check, names: &[String], limits: Limits) -> Result<Self, StartError> {
         let wanted: Vec<String> = names.iter().filter(|name| !name.is_empty()).cloned().collect();
         check.guard_secrets();
+        if let Verifier::Endpoint(endpoint) = &check.verifier {
+            return Ok(Self::Endpoint(Box::new(Client::new(endpoint, limits.timeout)?)));
+        }
         let launch = check.launch(&wanted)?;
         if let Verifier::CommandLine(_) = check.verifier {
             return Ok(Self::Processes(launch, limits));
@@ -93,11 +98,30 @@ impl Connection {
         if let Self::Session(session) = self { Some(session.greeting()) } else { None }
     }
 
+    /// Why forged digests cannot reach the verifier, unless they may.
+    pub fn why_unforgeable(&self) -> Option<&'static str> {
+        match self {
+            Self::Session(session) if session.greeting().forged => None,
+            Self::Session(_) => Some("the verifier does not take forged digests (clause 7.5)"),
+            Self::Processes(..) => Some("forged digests cannot reach a command line"),
+            Self::Endpoint(_) => Some("forged digests cannot reach an endpoint"),
+        }
+    }
+
+    /// Whether a call costs so much, to us or to a server, that not every vector is asked by default.
+    pub fn is_slow(&self) -> bool {
+        match self {
+            Self::Session(_) => false,
+            Self::Processes(..) | Self::Endpoint(_) => true,
+        }
+    }
+
     /// Whether several of its processes may have run at once.
     pub fn has_overlapped(&self) -> bool {
         match self {
             Self::Session(session) => session.has_overlapped(),
             Self::Processes(_, limits) => limits.jobs > 1,
+            Self::Endpoint(_) => false,
         }
     }
 
@@ -128,6 +152,17 @@ impl Connection {
                     or_skip(invocation, question, on_reply)
                 });
                 run_each(launch, *limits, jobs, on_reply)
+            }
+            Self::Endpoint(client) => {
+                for (_, binding, question) in questions.take_while(|_| !fairvec_harness::interrupted()) {
+                    let CallShape::Endpoint(template) = &binding.call else { continue };
+                    if let Some((question, request)) =
+                        or_skip(template.request(&question.1.input), question, on_reply)
+                    {
+                        client.ask(&request, template, &binding.op().rule, |reply| on_reply(question, reply));
+                    }
+                }
+                Ok(())
             }
         }
     }

@@ -10,6 +10,7 @@ mod check;
 mod command;
 mod connection;
 mod decoder;
+mod endpoint;
 mod locale;
 mod locator;
 mod number_format;
@@ -18,6 +19,7 @@ mod refusal;
 mod response;
 mod running;
 mod stdin;
+mod template;
 
 use anyhow::{Result, bail};
 
@@ -25,6 +27,7 @@ pub use binding::Binding;
 pub use check::{Check, Function, Language, Verifier};
 pub use command::placeholder_name;
 pub use connection::{Connection, Patience};
+pub use endpoint::Endpoint;
 pub use locator::{Found, ResultLocator, json_paths, without_colours};
 pub use number_format::NumberFormat;
 pub use options::{CheckOptions, Shape, split_name};

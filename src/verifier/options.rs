@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::{Check, Function, Language, Verifier, placeholder_name};
+use super::{Check, Endpoint, Function, Language, Verifier, placeholder_name};
 use crate::scheme::{Library, Pattern};
 
 const VERIFIER: &str = "The verifier";
@@ -28,6 +28,9 @@ pub struct CheckOptions {
     /// The interpreter or virtual environment for --py [default: the active or nearest one]
     #[arg(long, value_name = "PATH", help_heading = VERIFIER)]
     pub python: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub endpoint: Endpoint,
     #[command(flatten)]
     #[serde(flatten)]
     pub shape: Shape,
@@ -86,11 +89,14 @@ impl CheckOptions {
                 if self.has_placeholders(library)? { Verifier::CommandLine } else { Verifier::Protocol };
             verifiers.push(kind(self.command.clone()));
         }
+        if self.endpoint.is_given()? {
+            verifiers.push(Verifier::Endpoint(self.endpoint.clone()));
+        }
         let Some(verifier) = verifiers.pop() else { return Ok(None) };
-        ensure!(verifiers.is_empty(), "give one verifier: js, py, jvm or a command");
+        ensure!(verifiers.is_empty(), "give one verifier: js, py, jvm, page, url or a command");
         ensure!(self.python.is_none() || self.py.is_some(), "`python` goes with `py`");
+        ensure!(self.shape.stdin.is_none() || !self.command.is_empty(), "`stdin` goes with a command");
         if let Verifier::Function(_) = verifier {
-            ensure!(self.shape.stdin.is_none(), "`stdin` goes with a command");
             ensure!(self.shape.pattern.is_none(), "`pattern` goes with a command");
         } else {
             ensure!(self.shape.args.is_none(), "`args` goes with a function; a command has placeholders");
@@ -121,7 +127,8 @@ impl CheckOptions {
         let masked = |template: &Option<String>| template.as_deref().map(crate::secrets::masked_template);
         let shape =
             Shape { args: masked(&self.shape.args), stdin: masked(&self.shape.stdin), ..self.shape.clone() };
-        Self { command: crate::secrets::masked_command(&self.command), shape, ..self.clone() }
+        let command = crate::secrets::masked_command(&self.command);
+        Self { command, endpoint: self.endpoint.without_secrets(), shape, ..self.clone() }
     }
 }
 
@@ -129,9 +136,13 @@ impl From<&Check> for CheckOptions {
     fn from(check: &Check) -> Self {
         let (op, shape, command) = (check.ops.clone(), check.shape.clone(), check.command().to_vec());
         let mut options = Self { op, shape, command, ..Self::default() };
-        if let Some(function) = check.function() {
-            options.name_function(function.language, function.to_string());
-            options.python.clone_from(&function.python);
+        match &check.verifier {
+            Verifier::Function(function) => {
+                options.name_function(function.language, function.to_string());
+                options.python.clone_from(&function.python);
+            }
+            Verifier::Endpoint(endpoint) => options.endpoint = endpoint.clone(),
+            Verifier::CommandLine(_) | Verifier::Protocol(_) => {}
         }
         options
     }

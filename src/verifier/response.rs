@@ -40,7 +40,7 @@ impl Binding {
         Response::Got(match reply {
             Reply::Result(result) => return self.decode(vector, result),
             Reply::Skip(why) => return Response::Unasked(self.gap_of_skip(vector), shortened(&why, 200)),
-            Reply::Unasked(why) => return Response::Unasked(Gap::Lost, why),
+            Reply::Unasked(why) => return Response::Unasked(Gap::Lost, secrets::hide(&why)),
             Reply::Refusal(ref why) | Reply::Crash(ref why)
                 if let Some(sign) = self.unreachable_sign(why) =>
             {

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use fairvec_harness::{Limits, Remarks, Reply, StartError};
 
-use super::{Binding, Check, Connection, Verifier};
+use super::{Binding, Check, Connection};
 use crate::implementation::{Implementation, OnResponse, Question, Subject};
 use crate::sync::lock;
 use crate::vector::Vector;
@@ -17,7 +17,8 @@ pub struct Running<'a> {
     limits: Limits,
     /// `None` once it is closed.
     connection: Mutex<Option<Connection>>,
-    takes_forgeries: bool,
+    why_unforgeable: Option<&'static str>,
+    is_slow: bool,
 }
 
 impl<'a> Running<'a> {
@@ -36,8 +37,8 @@ impl<'a> Running<'a> {
     }
 
     pub fn new(group: &'a Group<'a>, connection: Connection, limits: Limits) -> Self {
-        let takes_forgeries = connection.greeting().is_some_and(|greeting| greeting.forged);
-        Self { group, limits, connection: Mutex::new(Some(connection)), takes_forgeries }
+        let (why_unforgeable, is_slow) = (connection.why_unforgeable(), connection.is_slow());
+        Self { group, limits, connection: Mutex::new(Some(connection)), why_unforgeable, is_slow }
     }
 
     /// The same verifier in a new process, of which only one runs at a time.
@@ -58,12 +59,7 @@ impl Implementation for Running<'_> {
     }
 
     fn why_unforgeable(&self) -> Option<&'static str> {
-        match self.is_slow() {
-            true => Some("forged digests cannot reach a command line"),
-            false => {
-                (!self.takes_forgeries).then_some("the verifier does not take forged digests (clause 7.5)")
-            }
-        }
+        self.why_unforgeable
     }
 
     fn ask(
@@ -86,7 +82,7 @@ impl Implementation for Running<'_> {
     }
 
     fn is_slow(&self) -> bool {
-        self.group.iter().any(|(check, _)| matches!(check.verifier, Verifier::CommandLine(_)))
+        self.is_slow
     }
 
     fn can_carry(&self, subject: usize, vector: &Vector) -> bool {

@@ -9,7 +9,8 @@ use super::command::{PLACEHOLDER, Placeholder};
 use crate::rule::Rule;
 use crate::value::Value;
 
-static ANYWHERE: LazyLock<Regex> = LazyLock::new(|| Regex::new(PLACEHOLDER).expect("a valid pattern"));
+pub(super) static ANYWHERE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(PLACEHOLDER).expect("a valid pattern"));
 
 #[derive(Clone, Debug)]
 pub(super) struct StdinTemplate {

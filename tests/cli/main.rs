@@ -5,6 +5,7 @@ mod command_lines;
 mod config;
 mod diagnosis;
 mod docs;
+mod endpoints;
 mod files;
 mod gate;
 mod generate;
