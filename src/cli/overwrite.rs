@@ -61,5 +61,5 @@ pub fn named_by(check: &Check) -> Vec<PathBuf> {
         check.command().iter().map(String::as_str).chain(check.function().map(|found| found.place.as_str()));
     let is_separator = |c: char| c.is_whitespace() || "=:;,<>|&()'\"".contains(c);
     let names = words.flat_map(|word| word.split(is_separator).chain([word]));
-    names.map(|name| check.dir.join(name)).filter(|path| path.is_file()).collect()
+    names.map(|name| check.dir.join(name)).chain(check.page_file()).filter(|path| path.is_file()).collect()
 }

@@ -46,7 +46,7 @@ impl Code {
 /// A function's source file, the class files of its package, or the files that a command names.
 fn files(check: &Check, functions: &[String]) -> Vec<PathBuf> {
     match check.function() {
-        None => check.command().iter().map(|word| check.dir.join(word)).collect(),
+        None => check.command().iter().map(|word| check.dir.join(word)).chain(check.page_file()).collect(),
         Some(function) if function.language != Language::Jvm => vec![check.dir.join(&function.place)],
         Some(function) => {
             let paths: Vec<String> = functions.iter().map(|name| name.replace('.', "/")).collect();

@@ -9,7 +9,7 @@ use crate::scheme::Op;
 use crate::text::shortened;
 
 /// Names of games besides those of the ops.
-const GAME_WORDS: [&str; 6] = ["roll", "spin", "flip", "shuffle", "multiplier", "outcome"];
+pub(super) const GAME_WORDS: [&str; 6] = ["roll", "spin", "flip", "shuffle", "multiplier", "outcome"];
 
 /// What becomes of a function. One that does several jobs has a fate for each.
 pub enum Fate {

@@ -16,6 +16,7 @@ mod hint;
 mod keys;
 mod names;
 mod operators;
+pub mod page;
 mod profile;
 mod readings;
 mod rounds;

@@ -140,7 +140,8 @@ impl<'a> Supply<'a> {
             }
             edges += 1;
             let is_late = extent == Extent::Quick
-                && started.get_or_insert_with(Instant::now).elapsed() > EDGE_TIME
+                // Forged vectors are asked later, so the clock cannot tell whether there is time for them.
+                && (started.get_or_insert_with(Instant::now).elapsed() > EDGE_TIME || !vector.forged.is_empty())
                 && self.edges.get().is_some_and(|(_, small)| edges > *small);
             is_late.then_some((Gap::LeftOut, SLOW_EDGES))
         }
@@ -161,10 +162,17 @@ impl<'a> Supply<'a> {
             return (vectors, usize::MAX);
         }
         // Vectors that cannot be sent cost no time, and must be skipped for their true reason.
-        let (sendable, mut ordered): (Vec<_>, Vec<_>) = vectors.into_iter().partition(|vector| {
-            vector.forged.is_empty() && self.implementation.can_carry(self.index, vector)
+        let may_forge = self.implementation.why_unforgeable().is_none();
+        let (mut sendable, mut ordered): (Vec<_>, Vec<_>) = vectors.into_iter().partition(|vector| {
+            (may_forge || vector.forged.is_empty()) && self.implementation.can_carry(self.index, vector)
         });
-        let small = small_set(self.subject, &sendable);
+        // Forging may turn out not to take, so the real seeds must make a small set by themselves.
+        sendable.sort_by_key(|vector| !vector.forged.is_empty());
+        let real = sendable.partition_point(|vector| vector.forged.is_empty());
+        let mut small = small_set(self.subject, &sendable[..real]);
+        if may_forge {
+            small.extend(small_set(self.subject, &sendable));
+        }
         let always = ordered.len() + small.len();
         let rest = (0..sendable.len()).filter(|at| !small.contains(at));
         ordered.extend(small.iter().copied().chain(rest).map(|at| sendable[at].clone()));

@@ -93,7 +93,8 @@ impl Run<'_> {
     fn verifier(&mut self, mut group: Group<'_>) -> Result<()> {
         let (settings, first) = (self.settings, group[0].0);
         let limits = settings.patience.limits(first);
-        let connection = Running::connect(&group, limits)?;
+        let mut connection = Running::connect(&group, limits)?;
+        connection.warm_up(&group[0].1)?;
         if let Some(greeting) = connection.greeting().filter(|_| first.speaks_protocol()) {
             self.keep_offered(&mut group, &greeting.ops)?;
         }

@@ -6,6 +6,7 @@ use super::args::Args;
 use super::command::CommandLine;
 use super::decoder::ResultDecoder;
 use super::endpoint::RequestTemplate;
+use super::page::{Form, Round};
 use super::{Check, Unsendable, Verifier};
 use crate::implementation::Subject;
 use crate::scheme::{Op, Pins};
@@ -27,6 +28,7 @@ pub(super) enum CallShape {
     Function { name: String, args: Args },
     Command(CommandLine),
     Endpoint(RequestTemplate),
+    Page(Box<Form>),
 }
 
 impl Check {
@@ -52,6 +54,7 @@ impl Check {
                 CallShape::Command(CommandLine::parse(words, self.shape.stdin.as_deref(), &op.rule)?)
             }
             Verifier::Endpoint(endpoint) => CallShape::Endpoint(RequestTemplate::parse(endpoint, &op.rule)?),
+            Verifier::Page(page) => CallShape::Page(Box::new(Form::parse(page, &op.rule)?)),
             Verifier::Function(function) => CallShape::Function {
                 name: function.name.clone(),
                 args: Args::parse(self.shape.args.as_deref(), &op.rule)?,
@@ -71,7 +74,16 @@ impl Binding {
         &self.subject.op
     }
 
-    /// The request for a vector, or why it cannot be made. For a command or an endpoint, it only tells runs apart.
+    /// What to do in a page for a vector.
+    pub fn round(&self, vector: &Vector) -> Result<Round, Unsendable> {
+        if let CallShape::Page(form) = &self.call {
+            form.round(vector)
+        } else {
+            Err("the verifier is no page")
+        }
+    }
+
+    /// The request for a vector, or why it cannot be made. Off the line protocol, it only tells requests apart.
     pub fn body(&self, vector: &Vector) -> Result<Vec<u8>, Unsendable> {
         let mut body = Vec::with_capacity(192);
         match &self.call {
@@ -89,6 +101,7 @@ impl Binding {
                 let invocation = line.invocation(&vector.input)?;
                 body.extend(format!("{invocation:?}").bytes());
             }
+            CallShape::Page(form) => write_ascii(&mut body, &form.round(vector)?),
             CallShape::Endpoint(template) => {
                 body.extend(format!("{:?}", template.request(&vector.input)?).bytes())
             }

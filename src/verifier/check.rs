@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use fairvec_harness::{Launch, StartError, hosts};
 
 use super::stdin::ANYWHERE;
-use super::{Endpoint, Shape};
+use super::{Endpoint, Page, Shape};
 use crate::scheme::{Library, Pattern, Pins};
 use crate::secrets;
 
@@ -29,6 +29,7 @@ pub enum Verifier {
     /// A command that speaks the line protocol, and so says which ops it offers.
     Protocol(Vec<String>),
     Endpoint(Endpoint),
+    Page(Page),
 }
 
 /// A language that has a host.
@@ -62,6 +63,24 @@ impl Check {
         if let Verifier::Function(function) = &self.verifier { Some(function) } else { None }
     }
 
+    pub fn page(&self) -> Option<&Page> {
+        if let Verifier::Page(page) = &self.verifier { Some(page) } else { None }
+    }
+
+    /// The file of its page, if it has one on this machine.
+    pub fn page_file(&self) -> Option<PathBuf> {
+        Some(self.dir.join(self.page()?.file()?))
+    }
+
+    /// The same check of a page that `change` has edited.
+    pub fn with_page(&self, change: impl FnOnce(&mut Page)) -> Self {
+        let mut check = self.clone();
+        if let Verifier::Page(page) = &mut check.verifier {
+            change(page);
+        }
+        check
+    }
+
     /// The name of its function, or nothing.
     pub fn name(&self) -> &str {
         self.function().map_or("", |function| &function.name)
@@ -71,7 +90,7 @@ impl Check {
     pub fn command(&self) -> &[String] {
         match &self.verifier {
             Verifier::CommandLine(words) | Verifier::Protocol(words) => words,
-            Verifier::Function(_) | Verifier::Endpoint(_) => &[],
+            Verifier::Function(_) | Verifier::Endpoint(_) | Verifier::Page(_) => &[],
         }
     }
 
@@ -79,6 +98,7 @@ impl Check {
     pub fn placeholder_names(&self) -> Vec<&str> {
         let templates: Vec<&String> = match &self.verifier {
             Verifier::Endpoint(endpoint) => endpoint.url.iter().chain(&endpoint.body).collect(),
+            Verifier::Page(page) => page.fill.iter().collect(),
             _ => Vec::new(),
         };
         let places = templates.into_iter().flat_map(|text| ANYWHERE.captures_iter(text));
@@ -146,6 +166,7 @@ impl Check {
             Verifier::Endpoint(endpoint) => {
                 secrets::learn(&[endpoint.url().to_owned()], &endpoint.templates())
             }
+            Verifier::Page(page) => secrets::learn(&[], &page.page),
             _ => secrets::learn(self.command(), self.shape.args.iter().chain(&self.shape.stdin)),
         }
     }
@@ -158,6 +179,7 @@ impl Check {
             }
             Verifier::Function(function) => function.to_string(),
             Verifier::CommandLine(words) | Verifier::Protocol(words) => secrets::label(words),
+            Verifier::Page(page) => page.label(),
             Verifier::Endpoint(endpoint) => secrets::label(&[endpoint.url().to_owned()]),
         }
     }

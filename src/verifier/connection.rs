@@ -6,7 +6,7 @@ use fairvec_harness::{Greeting, Launch, Limits, Remarks, Reply, Request, Session
 
 use super::binding::CallShape;
 use super::endpoint::Client;
-use super::{Binding, Check, Unsendable, Verifier};
+use super::{Binding, Check, Driver, Unsendable, Verifier};
 use crate::secrets;
 use crate::vector::Vector;
 
@@ -39,6 +39,7 @@ pub enum Connection {
     /// A command that is started once for each vector.
     Processes(Launch, Limits),
     Endpoint(Box<Client>),
+    Page(Box<Driver>),
 }
 
 /// The caller's own mark, and a vector.
@@ -65,16 +66,21 @@ impl Connection {
     pub fn open(check: &Check, names: &[String], limits: Limits) -> Result<Self, StartError> {
         let wanted: Vec<String> = names.iter().filter(|name| !name.is_empty()).cloned().collect();
         check.guard_secrets();
-        if let Verifier::Endpoint(endpoint) = &check.verifier {
-            return Ok(Self::Endpoint(Box::new(Client::new(endpoint, limits.timeout)?)));
-        }
-        let launch = check.launch(&wanted)?;
-        if let Verifier::CommandLine(_) = check.verifier {
-            return Ok(Self::Processes(launch, limits));
-        }
-        Ok(Self::Session(Box::new(
-            Session::start(&launch, limits).map_err(|error| StartError(secrets::hide(&error.0)))?,
-        )))
+        Ok(match &check.verifier {
+            Verifier::Endpoint(endpoint) => Self::Endpoint(Box::new(Client::new(endpoint, limits.timeout)?)),
+            Verifier::Page(page) => {
+                Self::Page(Box::new(Driver::open(page, &check.dir, limits).map_err(hidden)?))
+            }
+            Verifier::CommandLine(_) => Self::Processes(check.launch(&wanted)?, limits),
+            Verifier::Function(_) | Verifier::Protocol(_) => {
+                Self::Session(Box::new(Session::start(&check.launch(&wanted)?, limits).map_err(hidden)?))
+            }
+        })
+    }
+
+    /// Finds out whether a page answers at all, and how quickly. Other verifiers need no such trial.
+    pub fn warm_up(&mut self, binding: &Binding) -> Result<(), StartError> {
+        if let Self::Page(driver) = self { driver.warm_up(binding).map_err(hidden) } else { Ok(()) }
     }
 
     /// The error for a function that a host does not have, which lists those that it has.
@@ -105,6 +111,7 @@ impl Connection {
             Self::Session(_) => Some("the verifier does not take forged digests (clause 7.5)"),
             Self::Processes(..) => Some("forged digests cannot reach a command line"),
             Self::Endpoint(_) => Some("forged digests cannot reach an endpoint"),
+            Self::Page(_) => None,
         }
     }
 
@@ -113,6 +120,7 @@ impl Connection {
         match self {
             Self::Session(_) => false,
             Self::Processes(..) | Self::Endpoint(_) => true,
+            Self::Page(driver) => driver.is_slow(),
         }
     }
 
@@ -121,7 +129,7 @@ impl Connection {
         match self {
             Self::Session(session) => session.has_overlapped(),
             Self::Processes(_, limits) => limits.jobs > 1,
-            Self::Endpoint(_) => false,
+            Self::Endpoint(_) | Self::Page(_) => false,
         }
     }
 
@@ -153,6 +161,14 @@ impl Connection {
                 });
                 run_each(launch, *limits, jobs, on_reply)
             }
+            Self::Page(driver) => {
+                let rounds = questions.filter_map(|(_, binding, question)| {
+                    let (question, round) = or_skip(binding.round(&question.1), question, on_reply)?;
+                    Some(((binding, question), round))
+                });
+                driver.ask(rounds, on_reply);
+                Ok(())
+            }
             Self::Endpoint(client) => {
                 for (_, binding, question) in questions.take_while(|_| !fairvec_harness::interrupted()) {
                     let CallShape::Endpoint(template) = &binding.call else { continue };
@@ -174,6 +190,10 @@ impl Connection {
             Remarks::default()
         }
     }
+}
+
+fn hidden(error: StartError) -> StartError {
+    StartError(secrets::hide(&error.0))
 }
 
 /// A question with its request. One that has none is answered with a skip.

@@ -15,6 +15,7 @@ mod locale;
 mod locator;
 mod number_format;
 mod options;
+mod page;
 mod refusal;
 mod response;
 mod running;
@@ -31,6 +32,7 @@ pub use endpoint::Endpoint;
 pub use locator::{Found, ResultLocator, json_paths, without_colours};
 pub use number_format::NumberFormat;
 pub use options::{CheckOptions, Shape, split_name};
+pub use page::{Driver, Page, Round};
 pub use running::Running;
 
 use crate::rule::Rule;

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::{Check, Endpoint, Function, Language, Verifier, placeholder_name};
+use super::{Check, Endpoint, Function, Language, Page, Verifier, placeholder_name};
 use crate::scheme::{Library, Pattern};
 
 const VERIFIER: &str = "The verifier";
@@ -28,6 +28,9 @@ pub struct CheckOptions {
     /// The interpreter or virtual environment for --py [default: the active or nearest one]
     #[arg(long, value_name = "PATH", help_heading = VERIFIER)]
     pub python: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub page: Page,
     #[command(flatten)]
     #[serde(flatten)]
     pub endpoint: Endpoint,
@@ -53,7 +56,7 @@ pub struct Shape {
     /// An input that the verifier has fixed in its code, such as salt=0000…
     #[arg(long, value_name = "NAME=VALUE", help_heading = SHAPE)]
     pub set: Vec<String>,
-    /// Picks the answer out of a command's output: the first group of its last match
+    /// Picks the answer out of a command's, an endpoint's or a page's text: the first group of its last match
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true, help_heading = SHAPE)]
     pub pattern: Option<String>,
     /// Picks the answer out of an object or JSON output, such as outcome.roll, rolls.0 or cards.*.index
@@ -88,6 +91,9 @@ impl CheckOptions {
             let kind =
                 if self.has_placeholders(library)? { Verifier::CommandLine } else { Verifier::Protocol };
             verifiers.push(kind(self.command.clone()));
+        }
+        if self.page.is_given()? {
+            verifiers.push(Verifier::Page(self.page.clone()));
         }
         if self.endpoint.is_given()? {
             verifiers.push(Verifier::Endpoint(self.endpoint.clone()));
@@ -128,7 +134,13 @@ impl CheckOptions {
         let shape =
             Shape { args: masked(&self.shape.args), stdin: masked(&self.shape.stdin), ..self.shape.clone() };
         let command = crate::secrets::masked_command(&self.command);
-        Self { command, endpoint: self.endpoint.without_secrets(), shape, ..self.clone() }
+        Self {
+            command,
+            page: self.page.without_secrets(),
+            endpoint: self.endpoint.without_secrets(),
+            shape,
+            ..self.clone()
+        }
     }
 }
 
@@ -141,6 +153,7 @@ impl From<&Check> for CheckOptions {
                 options.name_function(function.language, function.to_string());
                 options.python.clone_from(&function.python);
             }
+            Verifier::Page(page) => options.page = page.clone(),
             Verifier::Endpoint(endpoint) => options.endpoint = endpoint.clone(),
             Verifier::CommandLine(_) | Verifier::Protocol(_) => {}
         }

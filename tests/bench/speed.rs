@@ -45,6 +45,26 @@ const ROWS: &[(&str, u32, i32, &str)] = &[
         0,
         "VECTORS=10k/$ROLL exec pytest -q -p no:cacheprovider $RIVALS/each.py",
     ),
+    ("`generate`, Stake's dice", 20_000, 0, "$F generate --op stake/dice --random 20000 --out 20k"),
+    (
+        "`run --page`",
+        20_000,
+        0,
+        "$F run --op stake/dice --random 20000 --page $R/tests/fixtures/pages/plain.html --unit 0.01 \
+         --fill '#a={server_seed}' --fill '#b={client_seed}' --fill '#c={nonce}' --click button --read output",
+    ),
+    (
+        "the page in Playwright, one `evaluate`",
+        20_000,
+        0,
+        "node $RIVALS/playwright.mjs evaluate 20k/stake/dice.json 20000",
+    ),
+    (
+        "the page in Playwright, fill and click",
+        200,
+        0,
+        "node $RIVALS/playwright.mjs form 20k/stake/dice.json 200",
+    ),
     ("default run, `--js`, one op", 0, 0, "$F run $DICE --js $R/tests/fixtures/js/module.mjs#roll"),
     (
         "default run, Node command line",

@@ -14,6 +14,7 @@ mod init;
 mod instances;
 mod mine;
 mod packages;
+mod pages;
 mod protocol;
 mod reports;
 mod schemas;

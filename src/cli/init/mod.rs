@@ -16,7 +16,7 @@ use crate::config::{CONFIG_NAME, Config, Schemes, seconds};
 use crate::discover::folder;
 use crate::scheme::{Library, Op, Pins};
 use crate::text::{counted, visible, visible_lines};
-use crate::verifier::{Check, CheckOptions, Connection, Language, Patience, Verifier, split_name};
+use crate::verifier::{Check, CheckOptions, Connection, Language, Page, Patience, Verifier, split_name};
 
 const NO_MATCH: &str = "nothing matches an op in any shape that init tries. If the rule is your own, write a \
     scheme file and give it with --scheme. Else `fairvec run --op OP` shows what goes wrong";
@@ -33,11 +33,12 @@ did not name. A command after -- runs as it is.
 Examples:
   fairvec init src
   fairvec init src/fair.ts#roll
+  fairvec init verify.html
   fairvec init --jvm build/classes/kotlin/main#casino.Dice
   fairvec init -- python3 verify.py"
 )]
 pub struct Args {
-    /// A source file, a folder of sources or of classes, or a jar; add #NAME to try one function or class
+    /// A source file, a folder of sources or of classes, a jar or a page; add #NAME to try one function or class
     #[arg(value_name = "PATH")]
     path: Option<String>,
     #[command(flatten)]
@@ -51,7 +52,7 @@ pub struct Args {
 
 /// What there is to try.
 enum Places {
-    /// The file, classpath or command that the user named.
+    /// The file, classpath, page, endpoint or command that the user named.
     One(Box<Check>),
     /// The source files of a folder.
     Folder(Vec<Check>),
@@ -65,14 +66,18 @@ impl Args {
         let one = |options: &CheckOptions| {
             options
                 .resolve(library, Path::new(""))?
-                .context("give one verifier: a path, --js, --py, --jvm or a command")
+                .context("give one verifier: a path, --js, --py, --jvm, --page, --url or a command")
         };
         let Some(given) = &self.path else { return Ok(Places::One(Box::new(one(&self.check)?))) };
+        if Page::is_at(given) {
+            let page = Page { page: Some(given.clone()), ..self.check.page.clone() };
+            return Ok(Places::One(Box::new(one(&CheckOptions { page, ..self.check.clone() })?)));
+        }
         let function = |language, place, python| {
             let mut options = CheckOptions { python, ..self.check.clone() };
             ensure!(
                 one(&CheckOptions { python: None, ..options.clone() }).is_err(),
-                "give one verifier: a path, --js, --py, --jvm or a command"
+                "give one verifier: a path, --js, --py, --jvm, --page, --url or a command"
             );
             options.name_function(language, place);
             one(&options)

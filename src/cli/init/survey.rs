@@ -6,7 +6,7 @@ use fairvec_harness::{StartError, interrupted};
 
 use super::consent::confirmed;
 use super::{Entry, Places, say, say_line};
-use crate::discover::{Dossier, Fate, Match, Trial, decide, folder};
+use crate::discover::{Dossier, Fate, Match, Trial, decide, folder, page};
 use crate::scheme::Op;
 use crate::text::{shortened, visible_lines};
 use crate::verifier::{Check, Patience};
@@ -14,6 +14,7 @@ use crate::verifier::{Check, Patience};
 pub(super) fn entries(places: &Places, ops: &[&Op], patience: Patience) -> Result<Vec<Entry>, StartError> {
     let mut survey = Survey { ops, patience, dossiers: Vec::new(), loaded: Vec::new(), entries: Vec::new() };
     match places {
+        Places::One(check) if check.page().is_some() => survey.examine_page(check)?,
         Places::One(check) => survey.examine(check, &[])?,
         Places::Folder(checks) => survey.examine_folder(checks)?,
     }
@@ -49,6 +50,16 @@ impl Survey<'_> {
                 self.keep(check, format!("seems to hash, and {failure}"));
             } else {
                 say_line(&format!("{} {failure}", check.label()));
+            }
+        }
+        Ok(())
+    }
+
+    fn examine_page(&mut self, check: &Check) -> Result<(), StartError> {
+        for game in page::games(check, self.ops, self.patience)? {
+            match game {
+                page::Game::Fits(dossier) => self.dossiers.push(*dossier),
+                page::Game::FitsNothing(check, why) => self.keep(&check, why),
             }
         }
         Ok(())
@@ -118,12 +129,12 @@ impl Survey<'_> {
         }
     }
 
-    /// Keeps a function or a file in the config with no op. A command is only told of, since without
+    /// Keeps a verifier or a file in the config with no op. A command is only told of, since without
     /// placeholders its check would claim that it speaks the protocol.
     fn keep(&mut self, check: &Check, why: String) {
         let line = format!("{} {why}", check.label());
         say_line(&line);
-        if check.function().is_some() {
+        if check.command().is_empty() {
             self.entries
                 .push((Check { ops: Vec::new(), ..check.reshaped(|shape| shape.set.clear()) }, Some(line)));
         }
