@@ -16,6 +16,7 @@ use super::names::takes_seeds;
 use super::profile::{Profile, Role};
 use super::{Dossier, Trial, rounds};
 use crate::scheme::{Op, Pins};
+use crate::vector::Vector;
 use crate::verifier::{Check, Driver, Patience, Round};
 
 /// How many rounds show which parts of a page follow the seeds.
@@ -110,7 +111,7 @@ impl<'a> Scout<'a> {
                         (page.click, page.read) = (click.clone(), Some(read.to_owned()));
                     })
                 };
-                let (results, why) = match self.results(&reading("body"), ops[0]) {
+                let (results, why) = match self.results(&reading("body"), &ops) {
                     Ok(results) if results.is_empty() => {
                         (results, "shows nothing that follows them".to_owned())
                     }
@@ -149,13 +150,16 @@ impl<'a> Scout<'a> {
     }
 
     /// Selectors for the parts of the page that change from round to round, the likeliest result first.
-    fn results(&mut self, check: &Check, op: &Op) -> Result<Vec<String>, StartError> {
+    fn results(&mut self, check: &Check, ops: &[&Op]) -> Result<Vec<String>, StartError> {
         static HASH: LazyLock<Regex> =
             LazyLock::new(|| Regex::new("(?i)[0-9a-f]{32}").expect("a valid pattern"));
         static NAMED: LazyLock<Regex> =
             LazyLock::new(|| Regex::new("(?i)result|out|roll|multiplier|answer").expect("a valid pattern"));
-        let pins = [&check.shape.set[..], &["salt=00".to_owned()]].concat();
-        let pinned = Pins::parse(&pins).and_then(|pins| pins.apply(op)).unwrap_or_else(|_| op.clone());
+        // A salt that has no field is fixed in the page's code, and any value lets a round be made.
+        let salt = (!check.placeholder_names().contains(&"salt")).then(|| "salt=00".to_owned());
+        let pins = [check.shape.set.clone(), Vec::from_iter(salt)].concat();
+        let pinned =
+            Pins::parse(&pins).and_then(|pins| pins.apply(ops[0])).unwrap_or_else(|_| ops[0].clone());
         let binding = check.bind_inputs(&pinned).map_err(|error| StartError(format!("{error:#}")))?;
         let mut texts: IndexMap<String, Vec<String>> = IndexMap::new();
         self.driver.reset();
@@ -177,8 +181,25 @@ impl<'a> Scout<'a> {
         let is_item =
             |selector: &str| selector.rsplit_once(" > ").is_some_and(|(list, _)| texts.contains_key(list));
         let mut selectors: Vec<String> = texts.keys().rev().cloned().collect();
-        selectors.sort_by_key(|it| (HASH.is_match(&texts[it][0]), is_item(it), !NAMED.is_match(it)));
+        selectors.sort_by_cached_key(|it| {
+            let has_hash = HASH.is_match(&texts[it][0]);
+            (Reverse(hits(ops, &rounds, &texts[it])), has_hash, is_item(it), !NAMED.is_match(it))
+        });
         selectors.truncate(MAX_RESULTS);
         Ok(selectors)
     }
+}
+
+/// In how many rounds the text has the digits of some op's answer. It only says what to try first.
+fn hits(ops: &[&Op], rounds: &[Vector], texts: &[String]) -> usize {
+    let digits = |text: &str| text.replace(|c: char| !c.is_ascii_digit(), "");
+    let of_op = |op: &&Op| {
+        let shows_answer = |(round, text): &(&Vector, &String)| {
+            let answer = op.rule.run(&round.input, &[]);
+            answer.is_ok_and(|answer| digits(text).contains(digits(&answer.json()).trim_end_matches('0')))
+        };
+        rounds.iter().zip(texts).filter(shows_answer).count()
+    };
+    let takes_the_rounds = |op: &&&Op| op.rule.params == ops[0].rule.params;
+    ops.iter().filter(takes_the_rounds).map(of_op).max().unwrap_or(0)
 }

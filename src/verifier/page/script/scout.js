@@ -8,6 +8,9 @@ const { missingScripts } = require("./round.js");
 /** More text than this is no result. */
 const MAX_TEXT = 4000;
 
+const CLICKABLE =
+  "button, [type=submit], [type=button], [role=button], [role=tab], [onclick], a[href^='#'], a:not([href])";
+
 const all = (/** @type {string} */ selector) => [...document.querySelectorAll(selector)];
 
 /**
@@ -61,7 +64,7 @@ function survey() {
   const radios = fields.filter((field) => field.type === "radio");
   return {
     fields: fields.filter(isOpen).map((field) => ({ selector: selectorOf(field), names: namesOf(field) })),
-    buttons: all("button, [type=submit], [type=button], [role=button], [role=tab], a[href^='#'], [onclick]")
+    buttons: all(CLICKABLE)
       .filter(isVisible)
       .map(labelled),
     menus: [
