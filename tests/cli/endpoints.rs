@@ -17,7 +17,6 @@ struct Server {
 }
 
 impl Server {
-    #[expect(clippy::zombie_processes, reason = "it ends with its stdin")]
     fn start() -> Self {
         let mut node = Command::new("node");
         node.arg(fixture("verifiers/server.mjs")).stdin(Stdio::piped()).stdout(Stdio::piped());
