@@ -5,7 +5,8 @@ use std::time::Duration;
 use fairvec_harness::{Greeting, Launch, Limits, Remarks, Reply, Request, Session, StartError, run_each};
 
 use super::binding::CallShape;
-use super::{Binding, Check, Unsendable, Verifier};
+use super::endpoint::Client;
+use super::{Binding, Check, Driver, Unsendable, Verifier};
 use crate::secrets;
 use crate::vector::Vector;
 
@@ -37,6 +38,8 @@ pub enum Connection {
     Session(Box<Session>),
     /// A command that is started once for each vector.
     Processes(Launch, Limits),
+    Endpoint(Box<Client>),
+    Page(Box<Driver>),
 }
 
 /// The caller's own mark, and a vector.
@@ -63,13 +66,21 @@ impl Connection {
     pub fn open(check: &Check, names: &[String], limits: Limits) -> Result<Self, StartError> {
         let wanted: Vec<String> = names.iter().filter(|name| !name.is_empty()).cloned().collect();
         check.guard_secrets();
-        let launch = check.launch(&wanted)?;
-        if let Verifier::CommandLine(_) = check.verifier {
-            return Ok(Self::Processes(launch, limits));
-        }
-        Ok(Self::Session(Box::new(
-            Session::start(&launch, limits).map_err(|error| StartError(secrets::hide(&error.0)))?,
-        )))
+        Ok(match &check.verifier {
+            Verifier::Endpoint(endpoint) => Self::Endpoint(Box::new(Client::new(endpoint, limits.timeout)?)),
+            Verifier::Page(page) => {
+                Self::Page(Box::new(Driver::open(page, &check.dir, limits).map_err(hidden)?))
+            }
+            Verifier::CommandLine(_) => Self::Processes(check.launch(&wanted)?, limits),
+            Verifier::Function(_) | Verifier::Protocol(_) => {
+                Self::Session(Box::new(Session::start(&check.launch(&wanted)?, limits).map_err(hidden)?))
+            }
+        })
+    }
+
+    /// Finds out whether a page answers at all, and how quickly. Other verifiers need no such trial.
+    pub fn warm_up(&mut self, binding: &Binding) -> Result<(), StartError> {
+        if let Self::Page(driver) = self { driver.warm_up(binding).map_err(hidden) } else { Ok(()) }
     }
 
     /// The error for a function that a host does not have, which lists those that it has.
@@ -93,11 +104,32 @@ impl Connection {
         if let Self::Session(session) = self { Some(session.greeting()) } else { None }
     }
 
+    /// Why forged digests cannot reach the verifier, unless they may.
+    pub fn why_unforgeable(&self) -> Option<&'static str> {
+        match self {
+            Self::Session(session) if session.greeting().forged => None,
+            Self::Session(_) => Some("the verifier does not take forged digests (clause 7.5)"),
+            Self::Processes(..) => Some("forged digests cannot reach a command line"),
+            Self::Endpoint(_) => Some("forged digests cannot reach an endpoint"),
+            Self::Page(_) => None,
+        }
+    }
+
+    /// Whether a call costs so much, to us or to a server, that not every vector is asked by default.
+    pub fn is_slow(&self) -> bool {
+        match self {
+            Self::Session(_) => false,
+            Self::Processes(..) | Self::Endpoint(_) => true,
+            Self::Page(driver) => driver.is_slow(),
+        }
+    }
+
     /// Whether several of its processes may have run at once.
     pub fn has_overlapped(&self) -> bool {
         match self {
             Self::Session(session) => session.has_overlapped(),
             Self::Processes(_, limits) => limits.jobs > 1,
+            Self::Endpoint(_) | Self::Page(_) => false,
         }
     }
 
@@ -129,6 +161,25 @@ impl Connection {
                 });
                 run_each(launch, *limits, jobs, on_reply)
             }
+            Self::Page(driver) => {
+                let rounds = questions.filter_map(|(_, binding, question)| {
+                    let (question, round) = or_skip(binding.round(&question.1), question, on_reply)?;
+                    Some(((binding, question), round))
+                });
+                driver.ask(rounds, on_reply);
+                Ok(())
+            }
+            Self::Endpoint(client) => {
+                for (_, binding, question) in questions.take_while(|_| !fairvec_harness::interrupted()) {
+                    let CallShape::Endpoint(template) = &binding.call else { continue };
+                    if let Some((question, request)) =
+                        or_skip(template.request(&question.1.input), question, on_reply)
+                    {
+                        client.ask(&request, template, &binding.op().rule, |reply| on_reply(question, reply));
+                    }
+                }
+                Ok(())
+            }
         }
     }
 
@@ -139,6 +190,10 @@ impl Connection {
             Remarks::default()
         }
     }
+}
+
+fn hidden(error: StartError) -> StartError {
+    StartError(secrets::hide(&error.0))
 }
 
 /// A question with its request. One that has none is answered with a skip.

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::{Check, Function, Language, Verifier, placeholder_name};
+use super::{Check, Endpoint, Function, Language, Page, Verifier, placeholder_name};
 use crate::scheme::{Library, Pattern};
 
 const VERIFIER: &str = "The verifier";
@@ -30,6 +30,12 @@ pub struct CheckOptions {
     pub python: Option<String>,
     #[command(flatten)]
     #[serde(flatten)]
+    pub page: Page,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub endpoint: Endpoint,
+    #[command(flatten)]
+    #[serde(flatten)]
     pub shape: Shape,
     /// A command that speaks the line protocol, or that takes inputs at placeholders such as {server_seed}
     #[arg(last = true, value_name = "COMMAND")]
@@ -50,7 +56,7 @@ pub struct Shape {
     /// An input that the verifier has fixed in its code, such as salt=0000…
     #[arg(long, value_name = "NAME=VALUE", help_heading = SHAPE)]
     pub set: Vec<String>,
-    /// Picks the answer out of a command's output: the first group of its last match
+    /// Picks the answer out of a command's, an endpoint's or a page's text: the first group of its last match
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true, help_heading = SHAPE)]
     pub pattern: Option<String>,
     /// Picks the answer out of an object or JSON output, such as outcome.roll, rolls.0 or cards.*.index
@@ -93,11 +99,17 @@ impl CheckOptions {
                 if self.has_placeholders(library)? { Verifier::CommandLine } else { Verifier::Protocol };
             verifiers.push(kind(self.command.clone()));
         }
+        if self.page.is_given()? {
+            verifiers.push(Verifier::Page(self.page.clone()));
+        }
+        if self.endpoint.is_given()? {
+            verifiers.push(Verifier::Endpoint(self.endpoint.clone()));
+        }
         let Some(verifier) = verifiers.pop() else { return Ok(None) };
-        ensure!(verifiers.is_empty(), "give one verifier: js, py, jvm or a command");
+        ensure!(verifiers.is_empty(), "give one verifier: js, py, jvm, page, url or a command");
         ensure!(self.python.is_none() || self.py.is_some(), "`python` goes with `py`");
+        ensure!(self.shape.stdin.is_none() || !self.command.is_empty(), "`stdin` goes with a command");
         if let Verifier::Function(_) = verifier {
-            ensure!(self.shape.stdin.is_none(), "`stdin` goes with a command");
             ensure!(self.shape.pattern.is_none(), "`pattern` goes with a command");
         } else {
             ensure!(self.shape.args.is_none(), "`args` goes with a function; a command has placeholders");
@@ -128,7 +140,14 @@ impl CheckOptions {
         let masked = |template: &Option<String>| template.as_deref().map(crate::secrets::masked_template);
         let shape =
             Shape { args: masked(&self.shape.args), stdin: masked(&self.shape.stdin), ..self.shape.clone() };
-        Self { command: crate::secrets::masked_command(&self.command), shape, ..self.clone() }
+        let command = crate::secrets::masked_command(&self.command);
+        Self {
+            command,
+            page: self.page.without_secrets(),
+            endpoint: self.endpoint.without_secrets(),
+            shape,
+            ..self.clone()
+        }
     }
 }
 
@@ -136,9 +155,14 @@ impl From<&Check> for CheckOptions {
     fn from(check: &Check) -> Self {
         let (op, shape, command) = (check.ops.clone(), check.shape.clone(), check.command().to_vec());
         let mut options = Self { op, shape, command, ..Self::default() };
-        if let Some(function) = check.function() {
-            options.name_function(function.language, function.to_string());
-            options.python.clone_from(&function.python);
+        match &check.verifier {
+            Verifier::Function(function) => {
+                options.name_function(function.language, function.to_string());
+                options.python.clone_from(&function.python);
+            }
+            Verifier::Page(page) => options.page = page.clone(),
+            Verifier::Endpoint(endpoint) => options.endpoint = endpoint.clone(),
+            Verifier::CommandLine(_) | Verifier::Protocol(_) => {}
         }
         options
     }
