@@ -176,7 +176,12 @@ pub(super) fn inputs_are_used(rule: &Rule, own: &Node) -> Checked<()> {
 pub(super) fn tables_are_used(rule: &Rule, own: &Node) -> Checked<()> {
     let used = rule.tables();
     let mut declared = own.optional("tables", Node::entries)?.into_iter().flatten();
-    let unused = declared.find(|(name, _)| used.iter().all(|table| *table.path[0] != **name));
+    // A list that is made of a table, and of nothing else, is worked out at load and leaves no trace of it.
+    let keys = own.entries()?;
+    let is_named =
+        |name: &str| keys.iter().any(|(key, node)| key != "tables" && super::steps::mentions(node, name));
+    let unused =
+        declared.find(|(name, _)| used.iter().all(|table| *table.path[0] != **name) && !is_named(name));
     unused.map_or(Ok(()), |(_, node)| {
         node.fail_key("nothing uses this table: take it out, or look something up in it")
     })

@@ -225,7 +225,7 @@ impl<'a> Lowering<'a> {
 }
 
 /// Whether any text inside a value has this word.
-fn mentions(node: &Node, word: &str) -> bool {
+pub(super) fn mentions(node: &Node, word: &str) -> bool {
     match &node.value {
         Toml::Text(text) => text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|found| found == word),
         // Inside a repeat that draws, the name is that repeat's own.

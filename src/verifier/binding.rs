@@ -93,6 +93,9 @@ impl Binding {
                 write_ascii(&mut body, name);
                 body.push(b',');
                 args.write(&self.op().rule, vector, &mut body)?;
+                if let Some(items) = vector.expected.as_ref().and_then(|expected| expected.items()) {
+                    body.extend(format!(",\"items\":{}", items.len()).bytes());
+                }
                 if !vector.forged.is_empty() && !self.subject.takes_digest {
                     vector.write_forged(&mut body);
                 }

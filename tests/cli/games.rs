@@ -98,3 +98,34 @@ fn a_gate_is_told_which_ops_its_pattern_has_gained() {
     ran.exits(3).says("duel/beef, duel/castle-roulette, duel/plinko-multiplier, duel/video-poker");
     ran.says("a new release adds");
 }
+
+#[test]
+fn javascript_is_forged_under_the_other_hashes() {
+    let noble = |file: &str, name: &str| {
+        let file = repo(&format!("tests/node_modules/@noble/hashes/{file}.js"));
+        format!("import {{ {name} as hash }} from {file:?};")
+    };
+    let node = |name: &str| {
+        format!(
+            "import crypto from 'node:crypto'; const hash = (it) => crypto.createHash('{name}').update(it).digest();"
+        )
+    };
+    let built_in =
+        ["md5", "sha1", "sha384", "sha512-256", "sha3-256", "sha3-512"].map(|name| (name, node(name)));
+    let libraries = [("keccak256", noble("sha3", "keccak_256")), ("sha1", noble("legacy", "sha1"))];
+    for (name, import) in built_in.into_iter().chain(libraries) {
+        let scheme = format!(
+            r#"format = 1
+               name = "my"
+               [ops.roll]
+               derive = {{ hash = "{name}", message = "{{server_seed}}:{{nonce}}" }}
+               read.bits = 32
+               map.exact = "x % 100""#
+        );
+        let roll = "export const roll = (seed, nonce) => Buffer.from(hash(Buffer.from(`${seed}:${nonce}`))).readUInt32BE() % 100;";
+        let project = Project::new();
+        project.write("my.toml", scheme).write("roll.mjs", import + roll);
+        let ran = project.run(&["--strict", "--scheme", "my.toml", "--op", "my", "--js", "roll.mjs#roll"]);
+        assert_eq!((ran.exits(0).count("skipped"), name), (0, name));
+    }
+}

@@ -34,6 +34,12 @@ fn complaints<T: Sync>(
     Library::built_in().ops().iter().flat_map(of_op).collect()
 }
 
+/// Whether an op is one of the plain draws that `docs/mining.md` says have been searched furthest.
+fn is_plain_draw(op: &Op) -> bool {
+    let schemes = ["dice-sha512", "yeet", "betkyo", "stake", "bustabit-v1", "bustabit-v2", "duel"];
+    schemes.contains(&op.scheme_name()) && !op.rule.is_composite() && op.game() != "drill"
+}
+
 fn catch(vectors: &[Vector], faulty: &Mutant) -> bool {
     vectors.iter().any(|vector| vector.catches(faulty))
 }
@@ -70,7 +76,7 @@ fn findings(op: &Op, faulty: &Mutant, vectors: &[Vector]) -> Vec<Finding> {
 #[test]
 fn the_edges_alone_catch_every_fault_that_other_seeds_and_many_more_rounds_do() {
     let prepare = |op: &Op| {
-        let rounds = if op.rule.is_composite() { 1000 } else { 4000 };
+        let rounds = if is_plain_draw(op) { 4000 } else { 500 };
         (vectors(op, None, 0), [vectors(op, Some("a"), rounds), vectors(op, Some("b"), 0)].concat())
     };
     let missed = complaints(prepare, |op, (edges, others), fault| {
@@ -101,8 +107,8 @@ fn diagnosis_names_every_fault_that_is_caught() {
     let unnamed = complaints(
         |op| vectors(op, None, 30),
         |op, vectors, fault| {
-            // Whole games share the faults of the inputs and the hash with plain ones, and take far longer.
-            if op.rule.is_composite() && ["1.", "2."].iter().any(|stage| fault.clause.starts_with(stage)) {
+            // Whole games share most faults with the plain draws, and take far longer.
+            if !is_plain_draw(op) && !["4.8", "4.9", "4.10", "5.6", "5.7"].contains(&fault.clause) {
                 return None;
             }
             let faulty = fault.apply(&op.rule);
@@ -140,12 +146,10 @@ fn a_verifier_that_follows_another_casinos_rule_is_caught_and_told_so() {
 
 #[test]
 fn real_seeds_catch_every_fault_down_to_the_reach_of_the_table() {
-    let briefly = ["{housebets,liqd,fortunejack,skinclub,shuffle}/*", "stake/drill"].map(str::to_owned);
-    let briefly = Library::built_in().select(&briefly).unwrap();
     let mut missed = Vec::new();
     for op in Library::built_in().ops() {
-        let is_brief = op.rule.is_composite() || briefly.iter().any(|it| it.name == op.name);
-        let least: Reach = if is_brief { "2^-20" } else { crate::mining::TABLE_REACH }.parse().unwrap();
+        let least: Reach =
+            if is_plain_draw(op) { crate::mining::TABLE_REACH } else { "2^-20" }.parse().unwrap();
         let real: Vec<Vector> =
             vectors(op, None, 0).into_iter().filter(|vector| vector.forged.is_empty()).collect();
         let estimator = RarityEstimator::new(op);

@@ -11,6 +11,9 @@ const { withScripts } = require("./inspect.cjs");
 /** @typedef {{real: string, digest: string}} Forgery */
 /** @typedef {import("./load.cjs").Scope} Scope */
 
+/** What libraries call the hashes that a scheme can name. */
+const NAMES = "md5 sha1 sha256 sha384 sha512 sha512_256 sha3_256 sha3_512 keccak_256".split(" ");
+
 /** The most times that libraries are searched for after a forged digest went unused. */
 const MAX_SEARCHES = 4;
 
@@ -79,7 +82,7 @@ function hookNode() {
 /** Hooks `value` if it is part of a known library. Each library's HMAC uses the hash hooked here. */
 function hookLibrary(/** @type {any} */ value) {
   // @noble/hashes
-  if (typeof value === "function" && value.blockLen && [32, 64].includes(value.outputLen)) {
+  if (typeof value === "function" && value.blockLen && value.outputLen <= 64) {
     hook(Object.getPrototypeOf(value.create()), "digestInto", (result, [out], { outputLen }) => {
       overwrite(out.subarray(0, outputLen));
       return result;
@@ -91,7 +94,7 @@ function hookLibrary(/** @type {any} */ value) {
     return Object.assign(words, { words: Hex.parse(replacement(Hex.stringify(words), "hex")).words });
   });
   // node-forge
-  for (const algorithm of [value?.md?.sha256, value?.md?.sha512]) {
+  for (const algorithm of NAMES.map((name) => value?.md?.[name])) {
     hook(algorithm, "create", (hash) => {
       hook(hash, "digest", (bytes) => value.util.createBuffer(replacement(bytes.bytes(), "latin1")));
       hooked.delete(hash.digest);
@@ -106,12 +109,12 @@ async function searchLibraries(/** @type {Scope} */ scope) {
   const before = hooked.size;
   const modules = Object.values(require.cache).map((loaded) => loaded?.exports);
   for (const url of withScripts((urls) => urls)) {
-    const isHash = /^file:.*\/sha(2|256|512)\.m?js$/.test(url) && url !== scope.url;
+    const isHash = /^file:.*\/(sha(1|2|3|256|512)|legacy)\.m?js$/.test(url) && url !== scope.url;
     if (isHash && !require.cache[fileURLToPath(url)]) modules.push(await import(url).catch(() => {}));
   }
   for (const value of [...modules, ...[...scope.names, "CryptoJS"].map(scope.get)]) {
     try {
-      [value, value?.sha256, value?.sha512].forEach(hookLibrary);
+      [value, ...NAMES.map((name) => value?.[name])].forEach(hookLibrary);
     } catch {
       // The value only looked like a library. If forging then fails, fairvec's probe reports that.
     }

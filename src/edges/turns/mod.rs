@@ -80,8 +80,8 @@ impl Turns {
 /// Adds a vector for each witness. A forged one gets seeds of its own.
 pub(super) fn add(maker: &mut Maker<'_>, turns: &Turns) {
     let (Some(player), rule) = (turns.player(), maker.rule) else { return };
-    for Witness { edge, key, inputs, scripts } in &turns.witnesses {
-        let mut rng = maker.rng(edge.family, &edge.name);
+    for (nth, Witness { edge, key, inputs, scripts }) in turns.witnesses.iter().enumerate() {
+        let mut rng = maker.rng(edge.family, &format!("turn {nth}"));
         let mut forge = |script: &Script| {
             let inputs = with_new_seeds(rule, inputs, &mut rng);
             let played = player.play(&inputs, script);

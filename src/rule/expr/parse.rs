@@ -35,6 +35,10 @@ impl Expr {
             return parser
                 .fail(0..text.len(), format!("an expression has {MAX_EXPRESSION_LEN} bytes at most"));
         }
+        // More brackets than could ever be closed would only use up the stack.
+        if text.matches(['(', '[', '{']).count() > MAX_EXPRESSION_LEN / 2 {
+            return parser.fail(0..text.len(), "a bracket is never closed");
+        }
         let expr = parser.expression()?;
         if parser.peek().is_empty() { Ok(expr) } else { parser.expected("an operator (+ - * / %)") }
     }

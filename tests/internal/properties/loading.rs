@@ -68,5 +68,6 @@ fn deep_nesting_is_refused() {
         assert!(Library::built_in().clone().add("deep.toml", &format!("format = 1\n{nest}")).is_err());
     }
     assert!(Expr::parse(&("-".repeat(499) + "x"), &|_| Ok(Expr::Word)).is_ok());
+    assert!(Expr::parse(&format!("{}x{}", "(".repeat(249), ")".repeat(249)), &|_| Ok(Expr::Word)).is_ok());
     assert!(Expr::parse(&"(".repeat(500), &|_| Ok(Expr::Word)).is_err());
 }
