@@ -138,7 +138,8 @@ fn progress(asker: &Asker<'_>, shape: &Candidate) -> (usize, bool) {
     (seeds_hashed(asker, shape), asker.results(&shape.binding, shape.first(1))[0].is_some())
 }
 
-/// How many of the first round's seeds are in a key or a message, as text or decoded from hex.
+/// How many of the first round's seeds are in a key or a message, as text or decoded from hex. A third does not
+/// count, since any function hashes one that it is given for its nonce.
 fn seeds_hashed(asker: &Asker<'_>, shape: &Candidate) -> usize {
     let Some(seen) = asker.seen(&shape.binding, &shape.rounds[0]) else { return 0 };
     let hashed = || seen.shown.hashes.iter().flat_map(|hash| hash.key.iter().chain([&hash.message]));
@@ -148,7 +149,7 @@ fn seeds_hashed(asker: &Asker<'_>, shape: &Candidate) -> usize {
     };
     let inputs = shape.binding.op().rule.params.iter().zip(&shape.rounds[0].input);
     let seeds = inputs.filter(|(param, _)| param.kind.is_seed() && param.pinned.is_none());
-    seeds.filter_map(|(_, input)| input.text()).filter(is_hashed).count()
+    seeds.filter_map(|(_, input)| input.text()).filter(is_hashed).take(2).count()
 }
 
 /// The round with another character at one end of its first input.

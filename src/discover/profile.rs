@@ -27,6 +27,8 @@ pub(super) struct Profile {
     pub seed: String,
     pub role: Role,
     pub gives_list: bool,
+    /// Whether it goes on from the draws to a whole game, as with a pay table.
+    pub is_whole: bool,
     /// Whether it is from the user's own scheme file.
     pub is_own: bool,
 }
@@ -53,6 +55,7 @@ impl Profile {
             seed: params.first().map(|param| param.name.clone()).unwrap_or_default(),
             role,
             gives_list: matches!(example, Value::List(_)),
+            is_whole: op.rule.is_composite(),
             is_own: !op.is_built_in(),
         }
     }
@@ -68,6 +71,7 @@ impl Profile {
     /// Whether a slip in code for the other op could have turned it into this one.
     pub fn is_counterpart_of(&self, other: &Self) -> bool {
         (&self.seed, self.role, self.gives_list) == (&other.seed, other.role, other.gives_list)
+            && self.is_whole == other.is_whole
             && (self.role == Role::Link || self.job == other.job)
     }
 }

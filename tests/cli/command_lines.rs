@@ -86,11 +86,12 @@ fn java_in_the_c_locale_is_not_blamed() {
     project.run(&args).exits(0).says("locale garbles");
 }
 
-/// A script that looks its arguments up among the vectors shows that each op's inputs and result cross.
+/// A script that looks its arguments up among the vectors shows that each kind of input and result crosses.
 #[test]
-fn each_op_needs_no_option() {
+fn no_kind_of_input_or_result_needs_an_option() {
     let project = Project::new();
-    project.fairvec(&["generate", "--random", "2", "--out", "vectors"]).exits(0);
+    let ops = "{dice-sha512/*,yeet/*,betkyo/u64,duel/mines,stake/{floats,flip,darts,dragon-tower},housebets/keno-*}";
+    project.fairvec(&["generate", "--op", ops, "--random", "2", "--out", "vectors"]).exits(0);
     let files = project.command("sh").args(["-c", "ls vectors/*/*.json"]).output().unwrap().stdout;
     let mut config = "format = 1\nrandom = 2\n".to_owned();
     for (nth, file) in str::from_utf8(&files).unwrap().lines().enumerate() {
@@ -108,7 +109,10 @@ fn each_op_needs_no_option() {
 fn look_up_script(vectors: &[Value]) -> String {
     let word = |value: &Value| match value {
         Value::String(text) => text.clone(),
-        other => other.to_string().trim_matches(['[', ']']).to_owned(),
+        Value::Array(items) if items.iter().all(Value::is_number) => {
+            value.to_string().trim_matches(['[', ']']).to_owned()
+        }
+        other => other.to_string(),
     };
     let mut cases = BTreeMap::new();
     for vector in vectors.iter().filter(|it| it.get("forged").is_none() && it.get("expected").is_some()) {

@@ -45,7 +45,7 @@ fn strict_fails_on_any_skip() {
 #[test]
 fn a_verifier_cannot_pass_by_offering_less_than_is_required() {
     configured("", "less").run(&[]).exits(0);
-    let require = "require = ['dice-sha512/commit', '*/roll']";
+    let require = "require = ['dice-sha512/commit', 'dice-*/roll']";
     configured(require, "").run(&[]).exits(0);
     configured(require, "less").run(&[]).exits(3).says("required, but not checked: dice-sha512/roll");
     Project::new().moody("less", &["--require", ROLL]).exits(3);

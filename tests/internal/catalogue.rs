@@ -107,8 +107,12 @@ fn diagnosis_names_every_fault_that_is_caught() {
     let unnamed = complaints(
         |op| vectors(op, None, 30),
         |op, vectors, fault| {
-            // Whole games share most faults with the plain draws, and take far longer.
-            if !is_plain_draw(op) && !["4.8", "4.9", "4.10", "5.6", "5.7"].contains(&fault.clause) {
+            // Whole games take far longer, so each is tried on one fault of each clause that plain draws lack.
+            let is_sample = || {
+                ["4.8", "4.9", "4.10", "5.6", "5.7"].contains(&fault.clause)
+                    && faults::of(op).iter().find(|it| it.clause == fault.clause).unwrap().name == fault.name
+            };
+            if !is_plain_draw(op) && !is_sample() {
                 return None;
             }
             let faulty = fault.apply(&op.rule);

@@ -249,7 +249,9 @@ fn pick<'a>(function: Function, pair: &'a [Expr], arithmetic: Arithmetic, vars: 
         Function::Band { strict } => {
             let bands =
                 &rows.bands().ok_or(NoResult::Undefined("each row of a band is [least value, prize]"))?.0;
-            (bands[..bands.partition_point(|(least, _)| is_past(least, !strict))].last(), 1)
+            let reached = bands[..bands.partition_point(|(least, _)| is_past(least, !strict))].last();
+            // Code that tests with `>` gives the lowest prize to what passes no row.
+            (reached.or(bands.first().filter(|_| strict)), 1)
         }
         _ => {
             let sums = &rows

@@ -53,9 +53,9 @@ def tile_indices(s, c, n): return draw(s, f'{c}:{n}', 0)
 # Ten tiles, 0 to 39.
 def told(s, c, n): return draw(s, f'{c}:{n}', 0)
 ";
-    let (project, _) = tried("a.py", &[STAKE_PY, code], &[]);
+    let (project, _) = tried("stake.py", &[STAKE_PY, code], &[]);
     assert_eq!(checks(&project), ["silent ?", "tile_indices stake/keno", "told stake/keno"]);
-    let (project, _) = tried("a.py", &[STAKE_PY, code], &["--base", "0"]);
+    let (project, _) = tried("stake.py", &[STAKE_PY, code], &["--base", "0"]);
     assert_eq!(checks(&project)[0], "silent stake/keno");
 }
 

@@ -69,7 +69,7 @@ fn it_finds_each_javascript_shape_and_names_what_matched_nothing() {
         "#crash is bustabit-v2/crash with --set salt=",
         "#dice is stake/dice with --unit 0.01\n",
         "#fromDigest is dice-sha512/roll",
-        "#keno is stake/keno with --base 0\n",
+        "#keno is stake/keno with --base 0; housebets/keno would fit as well\n",
         "#limbo is stake/limbo-1e8",
         "#mines is stake/mines with --sorted\n",
         "Part of a checked function: Duel.setServerSeed, Duel.setClientSeed, byteStream, draw, hmac, first",
