@@ -90,7 +90,7 @@ fn java_in_the_c_locale_is_not_blamed() {
 #[test]
 fn no_kind_of_input_or_result_needs_an_option() {
     let project = Project::new();
-    let ops = "{dice-sha512/*,yeet/*,betkyo/u64,duel/mines,stake/{floats,flip,darts,dragon-tower},housebets/keno-*}";
+    let ops = "{dice-sha512/*,yeet/*,betkyo/u64,duel/mines,stake/{floats,diamonds,dragon-tower},housebets/{road,keno-*}}";
     project.fairvec(&["generate", "--op", ops, "--random", "2", "--out", "vectors"]).exits(0);
     let files = project.command("sh").args(["-c", "ls vectors/*/*.json"]).output().unwrap().stdout;
     let mut config = "format = 1\nrandom = 2\n".to_owned();

@@ -23,7 +23,7 @@ fn each_bug_that_was_planted_in_it_blind_is_caught() {
         let [op, old, new] = ["op", "old", "new"].map(|key| bug[key].as_str().unwrap());
         let project = Project::new();
         project.write("games.py", source.replace(old, new));
-        let ran = project.run(&["--op", op, "--random", "0", "--", "python3", "games.py", &repo("spec")]);
+        let ran = project.run(&["--op", op, "--", "python3", "games.py", &repo("spec")]);
         assert_eq!(ran.code, Some(1), "{}\n{}", bug["about"], ran.text);
     });
 }

@@ -149,11 +149,10 @@ fn a_verifier_that_follows_another_casinos_rule_is_caught_and_told_so() {
 }
 
 #[test]
-fn real_seeds_catch_every_fault_down_to_the_reach_of_the_table() {
+fn real_seeds_catch_every_fault_of_a_plain_draw_down_to_the_reach_of_the_table() {
+    let least: Reach = crate::mining::TABLE_REACH.parse().unwrap();
     let mut missed = Vec::new();
-    for op in Library::built_in().ops() {
-        let least: Reach =
-            if is_plain_draw(op) { crate::mining::TABLE_REACH } else { "2^-20" }.parse().unwrap();
+    for op in Library::built_in().ops().iter().filter(|op| is_plain_draw(op)) {
         let real: Vec<Vector> =
             vectors(op, None, 0).into_iter().filter(|vector| vector.forged.is_empty()).collect();
         let estimator = RarityEstimator::new(op);

@@ -5,7 +5,7 @@ use crate::scheme::Library;
 use crate::suite::{Recipe, write_dir};
 
 /// How many ordinary vectors each op has in `vectors/`.
-const COMMITTED_RANDOM: u64 = 100;
+const COMMITTED_RANDOM: u64 = 50;
 
 /// Checks that a file of this project has these contents, or with `FAIRVEC_REFRESH` set, makes it so.
 pub fn assert_fresh(name: &str, contents: &[u8]) {
