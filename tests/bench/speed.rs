@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 const ROWS: &[(&str, u32, i32, &str)] = &[
     ("default run, Node verifier, 21 ops", 0, 0, "$F run -- node $R/docs/examples/verifier.mjs"),
     ("default run, Kotlin verifier, 21 ops", 0, 0, "$F run -- java -cp $KOTLIN verifier.VerifierKt"),
-    ("default run, `serve`, 46 ops", 0, 0, "$F run -- $F serve"),
+    ("default run, `serve`, 90 ops", 0, 0, "$F run -- $F serve"),
     ("the same, one fault on 26 ops", 0, 1, "$F run -- $F serve --fault client-seed-trimmed"),
     ("the same, every answer wrong", 0, 1, "$F run -- $B nonsense"),
     ("`generate`, default set", 0, 0, "$F generate --out all"),
