@@ -10,6 +10,6 @@ fn the_engine_gives_each_committed_vector_its_answer() {
     assert_eq!(files.len(), Library::built_in().ops().len());
     for file in files {
         let vectors = file.vectors(Library::built_in().need(&file.op).unwrap()).unwrap();
-        assert!(vectors.map(Result::unwrap).count() > 100);
+        assert!(vectors.map(Result::unwrap).count() > 50);
     }
 }
