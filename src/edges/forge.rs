@@ -1,19 +1,22 @@
 //! Forges the digests of a round so that they meet a target (clause 7.5).
 
+use super::steps::has_steps;
 use super::target::{DigestPattern, DigestTarget, Words};
 use super::turns::forge_named_digests;
 use crate::engine::{Hooks, WordPosition};
 use crate::random::SeededRng;
 use crate::rule::expr::Vars;
-use crate::rule::{Digest, DrawView, Endian, Forgery, Multiple, Rule, Stream};
+use crate::rule::{Digest, DrawView, Endian, Forgery, Formula, Multiple, Rule, Stream, top_word};
 use crate::scheme::Op;
-use crate::value::Value;
+use crate::value::{NoResult, Outcome, Value};
 use crate::vector::Vector;
 
 /// How many requests show whether a forgery takes.
 const PROBES: usize = 32;
 /// How many seeds are tried for one vector.
 const ATTEMPTS: usize = 4;
+/// How many more are tried in search of a round that a word beside a step decides.
+const DECIDING_ATTEMPTS: usize = 32;
 
 impl DigestTarget<'_> {
     /// The words to plant for each of its vectors.
@@ -41,18 +44,40 @@ impl DigestTarget<'_> {
         rng: &mut SeededRng,
         undefined: &mut Option<&'static str>,
     ) -> Vec<Vector> {
-        let mut vectors = Vec::new();
+        let (mut vectors, is_composite) = (Vec::new(), rule.is_composite());
         for script in self.scripts() {
             let mut why = None;
-            let vector = (0..ATTEMPTS).find_map(|_| {
+            let mut attempt = || {
                 let (input, forged) = self.plant(rule, self.inputs(rule, rng), &script, rng)?;
                 let vector = Vector::try_new(rule, input, forged, Some(self.edge.clone()));
                 vector.inspect_err(|&reason| why = Some(reason)).ok().filter(|it| rule.keeps_pins(&it.input))
-            });
+            };
+            let mut vector = (0..ATTEMPTS).find_map(|_| attempt());
+            // In a whole game the other draws may hide this one, as a dart's distance hides its wedge.
+            if is_composite && vector.as_ref().is_some_and(|it| self.hides_step(rule, it)) {
+                let mut others = (0..DECIDING_ATTEMPTS).filter_map(|_| attempt());
+                vector = others.find(|it| !self.hides_step(rule, it)).or(vector);
+            }
             *undefined = undefined.or(why.filter(|_| vector.is_none()));
             vectors.extend(vector);
         }
         vectors
+    }
+
+    /// Whether its word is beside a step, and yet the word across that step gives the vector's answer too.
+    fn hides_step(&self, rule: &Rule, vector: &Vector) -> bool {
+        let (Some(step), &DigestPattern::Reads { draw, .. }) = (self.step, &self.pattern) else {
+            return false;
+        };
+        if !has_steps(&step.map) {
+            return false;
+        }
+        let rounds = [0, -1, 1].map(|by| {
+            let mut shift = Shift { step, draw, by, is_due: false, drawn: None };
+            (rule.run_with(&vector.input, &vector.forged, &mut [&mut shift]), shift.drawn)
+        });
+        let mut across = rounds[1..].iter().filter(|(_, drawn)| *drawn != rounds[0].1).peekable();
+        across.peek().is_some() && across.all(|(outcome, _)| *outcome == rounds[0].0)
     }
 
     /// The digests to forge so that a round with these inputs meets it.
@@ -73,8 +98,14 @@ impl DigestTarget<'_> {
         rng: &mut SeededRng,
     ) -> Option<(Vec<Value>, Vec<Forgery>)> {
         let step = self.step?;
-        let mut planter =
-            Planter { step, pattern: &self.pattern, script: script.iter(), rng, blocks: Vec::new() };
+        let mut planter = Planter {
+            step,
+            pattern: &self.pattern,
+            period: self.period,
+            script: script.iter(),
+            rng,
+            blocks: Vec::new(),
+        };
         drop(rule.run_with(&input, &[], &mut [&mut planter]));
         let mut forged = planter.blocks;
         // The formula's exception would hide the word.
@@ -102,6 +133,7 @@ impl DigestTarget<'_> {
 struct Planter<'a> {
     step: DrawView<'a>,
     pattern: &'a DigestPattern,
+    period: Option<u64>,
     script: std::slice::Iter<'a, Words>,
     rng: &'a mut SeededRng,
     blocks: Vec<Forgery>,
@@ -135,8 +167,31 @@ impl Hooks for Planter<'_> {
                 _ => None,
             }
         {
-            digest.set_word(position.at, position.bits, self.step.read.endian, self.rng.word(words));
+            let word = position.ordinary_word(self.rng.word(words), self.period);
+            digest.set_word(position.at, position.bits, self.step.read.endian, word);
             block.digest = *digest;
+        }
+    }
+}
+
+/// Adds to the word of one draw, and keeps what the draw then comes to.
+struct Shift<'a> {
+    step: DrawView<'a>,
+    draw: usize,
+    by: i128,
+    is_due: bool,
+    drawn: Option<Outcome>,
+}
+
+impl Hooks for Shift<'_> {
+    fn word(&mut self, position: &WordPosition, word: i128) -> Result<i128, NoResult> {
+        self.is_due = (position.step, position.draw) == (self.step.id, self.draw);
+        Ok(if self.is_due { (word + self.by).clamp(0, top_word(position.bits).into()) } else { word })
+    }
+
+    fn worked_out(&mut self, _: &Formula, _: &Vars<'_>, outcome: &Outcome) {
+        if std::mem::take(&mut self.is_due) {
+            self.drawn = Some(outcome.clone());
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Makes edge vectors from chosen inputs.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::target::{DigestTarget, TRIALS};
@@ -13,6 +14,10 @@ use crate::vector::{Edge, Family, Reach, Vector};
 /// Where nearly every round has one answer: how many rounds are tried in search of another, for the first value
 /// of an edge and for each later one.
 const SEARCHED: [usize; 2] = [50_000, 200];
+/// A seed or nonce gets vectors until a verifier that hashes it wrongly passes them all one time in this many.
+const LUCK: f64 = 64.0;
+/// Each of those vectors is the one with the rarest answer among this many rounds.
+const CHOICES: usize = 16;
 
 pub(super) struct Maker<'a> {
     pub op: &'a Op,
@@ -23,6 +28,8 @@ pub(super) struct Maker<'a> {
     round: DigestTarget<'a>,
     /// How often each seed or nonce is tried, since an op with few answers forgives a wrong one.
     copies: usize,
+    /// How often each answer came up in [`TRIALS`] rounds.
+    answers: HashMap<Value, usize>,
     /// The answer of nearly every round, if there is one. It says nothing of what was hashed.
     usual: Option<Value>,
     /// The likeliest way to a rare result.
@@ -38,7 +45,7 @@ impl<'a> Maker<'a> {
             16..45 => 2,
             _ => 1,
         };
-        let usual = answers.into_iter().find(|(_, count)| rule.hashes() && count * 4 > TRIALS * 3);
+        let usual = answers.iter().find(|(_, count)| rule.hashes() && *count * 4 > TRIALS * 3);
         let rare = targets.iter().filter(|target| target.edge.family == &RARE_RESULTS);
         let rare = rare.max_by(|a, b| a.edge.reach.weight().total_cmp(&b.edge.reach.weight()));
         Self {
@@ -48,7 +55,8 @@ impl<'a> Maker<'a> {
             seed,
             round,
             copies,
-            usual: usual.map(|(answer, _)| answer),
+            usual: usual.map(|(answer, _)| answer.clone()),
+            answers,
             rare,
         }
     }
@@ -79,14 +87,51 @@ impl<'a> Maker<'a> {
         let copies = if values.len() == 1 { self.copies + 2 } else { self.copies };
         for (nth, value) in values.into_iter().enumerate() {
             let mut rng = self.rng(family, &format!("{}: {}", edge.name, value.typed()));
+            let first = self.vectors.len();
             for _ in 0..if value.typed().len() < 100 { copies } else { 1 } {
-                let mut input = self.inputs(&mut rng);
-                input[position] = value.clone();
-                self.add(input, &edge);
+                self.add(self.inputs_with(position, &value, &mut rng), &edge);
             }
-            if self.usual.is_some() && (param.kind == Kind::Nonce || param.kind.is_seed()) {
-                self.add_unusual(position, &value, &edge, SEARCHED[nth.min(1)], &mut rng);
+            if self.rule.hashes() && (param.kind == Kind::Nonce || param.kind.is_seed()) {
+                if self.usual.is_some() {
+                    self.add_unusual(position, &value, &edge, SEARCHED[nth.min(1)], &mut rng);
+                } else {
+                    self.add_until_sure(first, position, &value, &edge, &mut rng);
+                }
             }
+        }
+    }
+
+    fn inputs_with(&self, position: usize, value: &Value, rng: &mut SeededRng) -> Vec<Value> {
+        let mut input = self.inputs(rng);
+        input[position] = value.clone();
+        input
+    }
+
+    /// About how often a round with another digest has this vector's answer.
+    #[expect(clippy::cast_precision_loss, reason = "the counts are small")]
+    fn chance_of(&self, vector: &Vector) -> f64 {
+        let count = vector.expected.as_ref().and_then(|answer| self.answers.get(answer));
+        (count.unwrap_or(&0) + 1) as f64 / (TRIALS + 1) as f64
+    }
+
+    /// More vectors with this value, until those from `first` on can hardly all be passed by luck.
+    fn add_until_sure(
+        &mut self,
+        first: usize,
+        position: usize,
+        value: &Value,
+        edge: &Arc<Edge>,
+        rng: &mut SeededRng,
+    ) {
+        let mut luck: f64 = self.vectors[first..].iter().map(|vector| self.chance_of(vector)).product();
+        while self.vectors.len() > first && luck * LUCK > 1.0 {
+            let rounds = (0..CHOICES).map(|_| self.inputs_with(position, value, rng));
+            let rounds = rounds.filter_map(|input| self.vector(input, edge));
+            let Some(rarest) = rounds.min_by(|a, b| self.chance_of(a).total_cmp(&self.chance_of(b))) else {
+                return;
+            };
+            luck *= self.chance_of(&rarest);
+            self.vectors.push(rarest);
         }
     }
 
@@ -99,11 +144,7 @@ impl<'a> Maker<'a> {
         tries: usize,
         rng: &mut SeededRng,
     ) {
-        let round = |rng: &mut SeededRng| {
-            let mut input = self.inputs(rng);
-            input[position] = value.clone();
-            input
-        };
+        let round = |rng: &mut SeededRng| self.inputs_with(position, value, rng);
         let is_unusual =
             |input: &Vec<Value>| self.rule.run(input, &[]).is_ok_and(|it| Some(it) != self.usual);
         let chance = self.rare.map_or(1.0, |rare| rare.edge.reach.weight());
@@ -119,9 +160,12 @@ impl<'a> Maker<'a> {
     }
 
     /// A vector for these inputs, if a casino offers them and they keep to the pinned values.
+    fn vector(&self, input: Vec<Value>, edge: &Arc<Edge>) -> Option<Vector> {
+        let is_asked = self.rule.keeps_pins(&input) && self.rule.offers(&input);
+        is_asked.then(|| Vector::new(self.rule, input, Vec::new(), Some(edge.clone())))?
+    }
+
     pub fn add(&mut self, input: Vec<Value>, edge: &Arc<Edge>) {
-        if self.rule.keeps_pins(&input) && self.rule.offers(&input) {
-            self.vectors.extend(Vector::new(self.rule, input, Vec::new(), Some(edge.clone())));
-        }
+        self.vectors.extend(self.vector(input, edge));
     }
 }

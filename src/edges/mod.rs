@@ -15,6 +15,7 @@ mod steps;
 mod target;
 mod turns;
 mod walk;
+mod wide;
 
 use indexmap::IndexMap;
 
@@ -25,7 +26,7 @@ pub use scan::{BoundaryScan, Thoroughness};
 pub use scanned::scan_table;
 pub use scanned::scans;
 pub use target::{DigestPattern, DigestTarget, Words, count};
-pub use turns::{Turns, Witness, with_new_seeds};
+pub use turns::{Played, Turns, Witness, with_new_seeds};
 
 use crate::scheme::Op;
 use crate::vector::Vector;
@@ -55,6 +56,7 @@ pub fn has_unaimed_steps(op: &Op) -> bool {
     let sites = op.rule.draw_sites();
     sites.chunk_by(|a, b| a.step.id == b.step.id).any(|sites| {
         steps::has_steps(&sites[0].step.map)
+            && !wide::is_wide(&sites[0])
             && sites.iter().all(|site| steps::Stairs::new(site).is_none() && !results::is_listable(site))
     })
 }
@@ -65,6 +67,7 @@ pub fn unmined(op: &Op, seed: &str, targets: &[DigestTarget<'_>]) -> Edges {
     seeds::add(&mut maker);
     parameters::add(&mut maker);
     amounts::add(&mut maker);
+    wide::add(&mut maker);
     let mut undefined: IndexMap<&str, Vec<&str>> = IndexMap::new();
     for target in targets {
         let (mut rng, mut why) = (maker.rng(target.edge.family, &target.edge.name), None);

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::rule::expr::Vars;
-use crate::rule::{Digest, Formula, Hash};
+use crate::rule::{Digest, Formula, Hash, top_word};
 use crate::value::{NoResult, Outcome, Value};
 
 /// What is hashed.
@@ -33,6 +33,17 @@ pub struct WordPosition {
     pub bits: usize,
     /// The word is kept only if it is below this.
     pub limit: Option<i128>,
+}
+
+impl WordPosition {
+    /// A word with this remainder that is as large as most are. The remainder itself is a word that real play
+    /// hardly meets, and a fault of that word alone would be taken to be as common as the remainder.
+    pub fn ordinary_word(&self, remainder: u64, period: Option<u64>) -> u64 {
+        let kept = self.limit.and_then(|limit| u64::try_from(limit).ok()).unwrap_or(top_word(self.bits));
+        period
+            .filter(|&period| remainder < period)
+            .map_or(remainder, |period| kept / 3 / period * period + remainder)
+    }
 }
 
 /// Sees the values of a round in the order below. Several hooks compose: each gets what the one before it left.

@@ -85,7 +85,9 @@ impl Fault {
 
     /// A mutant with this fault too. Of two faults, add the earlier in the catalogue first.
     pub fn add_to(&self, mut mutant: Mutant) -> Mutant {
+        let hooks = mutant.hooks.len();
         (self.effect)(&mut mutant);
+        mutant.is_edited |= mutant.hooks.len() == hooks;
         mutant
     }
 }

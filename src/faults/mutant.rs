@@ -34,6 +34,8 @@ pub struct Mutant {
     pub(super) hooks: Vec<Hook>,
     /// Whether its list is sorted at the very end, to be compared in any order.
     pub(super) is_sorted: bool,
+    /// Whether any fault has done more to it than add a hook.
+    pub(super) is_edited: bool,
 }
 
 impl From<&Rule> for Mutant {
@@ -44,7 +46,7 @@ impl From<&Rule> for Mutant {
             .formulas_mut()
             .into_iter()
             .for_each(|it| (it.undefined_from, it.undefined_if) = (None, None));
-        Self { rule, hooks: Vec::new(), is_sorted: false }
+        Self { rule, hooks: Vec::new(), is_sorted: false, is_edited: false }
     }
 }
 
@@ -61,6 +63,18 @@ impl Mutant {
     /// Runs a round, and shows `watcher` each value as the faults leave it.
     pub fn run_watched(&self, inputs: &[Value], forged: &[Forgery], watcher: &mut dyn Hooks) -> Outcome {
         self.ordered(self.rule.run_with(inputs, forged, &mut [&mut &self.hooks[..], watcher]))
+    }
+
+    /// Whether its faults act on inputs alone and do nothing to these, which is far quicker to see than a round.
+    pub fn leaves_alone(&self, inputs: &[Value]) -> bool {
+        let is_idle = |hook: &Hook| match hook {
+            Hook::Inputs(change) => {
+                let mut changed = inputs.to_vec();
+                change(&mut changed).is_ok() && changed == inputs
+            }
+            _ => false,
+        };
+        !self.is_edited && self.hooks.iter().all(is_idle)
     }
 
     fn ordered(&self, mut outcome: Outcome) -> Outcome {

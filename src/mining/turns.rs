@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::edges::{Turns, Witness, with_new_seeds};
+use crate::edges::{Played, Turns, Witness, with_new_seeds};
 use crate::random::SeededRng;
 use crate::rule::Kind;
 use crate::scheme::Op;
@@ -36,15 +36,23 @@ pub fn search(op: &Op, least: f64, known: &[Hit], go_on: &mut dyn FnMut(Vec<Hit>
     let mut wanted: Vec<&Witness> = turns.witnesses.iter().filter(is_wanted).collect();
     wanted.sort_by(|a, b| a.edge.reach.weight().total_cmp(&b.edge.reach.weight()));
     let (parameters, mut used) = (rule.inputs_where(Kind::is_game_parameter), HashSet::new());
+    let meets = |played: &Played, witness: &Witness| {
+        played.takes(witness.key)
+            && witness.end.is_none_or(|end| player.drawn(played).any(|word| word == end))
+    };
+    // A reach may be far too high, so a turn gets at least the rounds that this one would need.
+    let doubted = least.max(LEAST_REACH) * 100.0;
     let (mut batch, mut tried, mut work) = (0, 0.0, 0);
     while let Some(&commonest) = wanted.last() {
-        let keys: HashSet<_> = wanted.iter().map(|witness| witness.key).collect();
+        let ends: HashSet<_> = wanted.iter().filter_map(|witness| witness.end).collect();
+        let keys: HashSet<_> = wanted.iter().filter(|it| it.end.is_none()).map(|it| it.key).collect();
         let piece = |piece: u64| {
             let (mut rng, mut words) = (SeededRng::new(&["turns", "real"]).part(batch * BATCH[0] + piece), 0);
             let is_hit = |inputs: &Vec<Value>| {
                 let played = player.play(inputs, &[]);
                 words += 8 + played.words.len();
                 played.turns.iter().any(|turn| keys.contains(&turn.key))
+                    || player.drawn(&played).any(|word| ends.contains(&word))
             };
             (
                 (0..BATCH[1])
@@ -64,8 +72,7 @@ pub fn search(op: &Op, least: f64, known: &[Hit], go_on: &mut dyn FnMut(Vec<Hit>
                 last.take_if(|(played, _)| *played != inputs);
                 let (_, played) = last.get_or_insert_with(|| (inputs.clone(), player.play(&inputs, &[])));
                 // One round makes one vector, so it stands for one turn.
-                let is_found =
-                    played.takes(witness.key) && rule.offers(&inputs) && used.insert(inputs.clone());
+                let is_found = meets(played, witness) && rule.offers(&inputs) && used.insert(inputs.clone());
                 finds.extend(is_found.then(|| (witness.edge.clone(), inputs.clone())));
                 !is_found
             });
@@ -77,7 +84,7 @@ pub fn search(op: &Op, least: f64, known: &[Hit], go_on: &mut dyn FnMut(Vec<Hit>
         } else {
             0.0
         };
-        if tried * commonest.edge.reach.weight().min(1e-4) > GIVE_UP_AFTER {
+        if tried * commonest.edge.reach.weight().min(doubted) > GIVE_UP_AFTER {
             (_, tried) = (wanted.pop(), 0.0);
         }
         if !go_on(finds, work) {

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use super::{DEFAULT_SEED, Recipe};
 use crate::edges::{self, DigestTarget};
-use crate::engine::Rank;
+use crate::engine::{Rank, Trace};
 use crate::faults::{Fault, Scope};
 use crate::scheme::Op;
 use crate::vector::{Reach, Vector};
@@ -16,6 +16,8 @@ const PARTS: usize = 8;
 const ENOUGH: usize = 200;
 /// A fault that has not shown in this many is left to the edges. One of the inputs gets an eighth of them.
 const PATIENCE: usize = 1024;
+/// Where a round has more events than this, there are as many times fewer rounds.
+const USUAL_EVENTS: usize = 100;
 
 /// Measures the faults of one op, on the default vectors whatever the run's.
 pub struct RarityEstimator<'a> {
@@ -24,6 +26,8 @@ pub struct RarityEstimator<'a> {
     /// The share of words that the scan of its curve gives each fault.
     scanned: BTreeMap<String, f64>,
     ordinary: [OnceLock<Vec<Vector>>; PARTS],
+    /// By how many times the numbers of rounds are cut.
+    thinning: usize,
 }
 
 /// Some vectors of one edge.
@@ -90,27 +94,35 @@ impl<'a> RarityEstimator<'a> {
                 *share = (trap.count / edges::count([&(0..=site.top())])).max(*share);
             }
         }
-        Self { op, edges, scanned, ordinary: Default::default() }
+        let events = edges.first().map_or(0, |it| Trace::of(&op.rule, &it.input, &it.forged).events.len());
+        Self {
+            op,
+            edges,
+            scanned,
+            ordinary: Default::default(),
+            thinning: events.div_ceil(USUAL_EVENTS).clamp(1, 8),
+        }
     }
 
     /// The reach of a fault, or `None` if nothing shows that it can change a result.
     pub fn reach(&self, fault: &Fault) -> Option<Reach> {
         let (faulty, recipe) = (fault.apply(&self.op.rule), Recipe { random: u64::MAX, ..Recipe::default() });
+        let (len, enough) = (PATIENCE / self.thinning, ENOUGH / self.thinning);
         let parts = (0..).zip(&self.ordinary);
-        let rounds =
-            parts.flat_map(|(number, part)| part.get_or_init(|| recipe.part(self.op, number).collect()));
-        let patience = if fault.scope == Scope::Inputs { PATIENCE / 8 } else { PATIENCE };
+        let rounds = parts
+            .flat_map(|(number, part)| part.get_or_init(|| recipe.part(self.op, number).take(len).collect()));
+        let patience = if fault.scope == Scope::Inputs { len / 8 } else { len };
         let (mut tried, mut shown) = (Vec::new(), 0);
         for vector in rounds {
             let fails = vector.catches(&faulty);
             tried.push((vector, fails));
             shown += usize::from(fails);
             // More rounds say nothing new of a fault that is common, or so rare that the edges tell more.
-            if shown >= ENOUGH || shown == 0 && tried.len() >= patience {
+            if shown >= enough || shown == 0 && tried.len() >= patience {
                 break;
             }
         }
-        if shown >= ENOUGH {
+        if shown >= enough {
             return reach_of(tried, false);
         }
         let scanned = self.scanned.get(&fault.name).filter(|_| fault.scope == Scope::Curve);

@@ -137,7 +137,7 @@ impl Vector {
 
     /// Whether a verifier that follows `faulty` surely fails it.
     pub fn catches(&self, faulty: &Mutant) -> bool {
-        self.is_failed_by(&faulty.run(&self.input, &self.forged))
+        !faulty.leaves_alone(&self.input) && self.is_failed_by(&faulty.run(&self.input, &self.forged))
     }
 
     /// Whether a verifier with this outcome surely fails it.

@@ -129,3 +129,27 @@ fn javascript_is_forged_under_the_other_hashes() {
         assert_eq!((ran.exits(0).count("skipped"), name), (0, name));
     }
 }
+
+#[test]
+fn the_steps_of_a_word_as_wide_as_the_digest_are_asked() {
+    let run = |formula: &str, code: &str| {
+        let scheme = format!(
+            "format = 1\nname = 'my'\n[ops.roll]\nderive = {{ hash = 'sha256', message = '{{server_seed}}:{{nonce}}' }}
+             read.bits = 256\nmap.exact = '{formula}'"
+        );
+        let roll = format!(
+            "import {{ createHash }} from 'node:crypto';
+             export function roll(seed, nonce) {{
+               const x = BigInt('0x' + createHash('sha256').update(`${{seed}}:${{nonce}}`).digest('hex'));
+               return Number({code});
+             }}"
+        );
+        let project = Project::new();
+        project.write("my.toml", scheme).write("roll.mjs", roll);
+        project.run(&["--scheme", "my.toml", "--op", "my", "--js", "roll.mjs#roll"]).json["verdict"].clone()
+    };
+    assert_eq!(run("floor(x * 37 / 2^256)", "(x * 37n) >> 256n"), "conforms");
+    assert_eq!(run("floor(x * 37 / 2^256)", "((x >> 64n) * 37n) >> 192n"), "diverges");
+    assert_eq!(run("floor(x % 50000 / 49999)", "x % 50000n === 49999n"), "conforms");
+    assert_eq!(run("floor(x % 50000 / 49999)", "0"), "diverges");
+}

@@ -199,8 +199,7 @@ fn each_op_needs_no_option_in_javascript_and_python() {
     project.fairvec(&["generate", "--random", "5", "--out", "vectors"]).exits(0);
     let ops = project.command("sh").args(["-c", "cd vectors && ls */*.json"]).output().unwrap().stdout;
     let ops = str::from_utf8(&ops).unwrap().lines().map(|it| it.trim_end_matches(".json"));
-    // A table of answers takes no forged digest.
-    let ops: Vec<&str> = ops.filter(|op| !crate::support::NEED_FORGING.contains(op)).collect();
+    let ops: Vec<&str> = ops.collect();
     assert!(ops.contains(&"duel/mines"));
     let (mut js, mut py) = (String::new(), String::new());
     let mut config = "format = 1\nrandom = 5\n".to_owned();

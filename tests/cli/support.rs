@@ -174,16 +174,3 @@ pub fn fixture(path: &str) -> String {
 pub fn wild_classes() -> String {
     compiled(&[fixture("jvm/wild/Games.kt"), fixture("jvm/wild/Roll.java")])
 }
-
-/// The built-in ops that `docs/mining.md` says are `untested` where forged digests do not take.
-pub const NEED_FORGING: [&str; 9] = [
-    "stake/plinko-multiplier",
-    "stake/darts",
-    "stake/flip",
-    "stake/scarab-spin",
-    "duel/plinko-multiplier",
-    "duel/castle-roulette",
-    "liqd/plinko",
-    "bcgame/plinko",
-    "fortunejack/plinko",
-];

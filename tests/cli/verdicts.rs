@@ -58,18 +58,10 @@ fn what_is_skipped_decides_between_a_pass_and_none() {
 }
 
 #[test]
-fn real_seeds_earn_a_pass_on_every_built_in_op_but_those_that_need_forging() {
-    let project = Project::new();
-    let listed = project.fairvec(&["list", "ops"]).text;
-    let ops = listed.lines().filter_map(|line| line.split(' ').next());
-    let others = Vec::from_iter(ops.filter(|op| !crate::support::NEED_FORGING.contains(op)));
-    for (ops, verdict) in [(&others[..], "passes"), (&crate::support::NEED_FORGING, "untested")] {
-        let ops = ops.join(" --op ");
-        let unforged =
-            format!("'{FAIRVEC}' serve --op {ops} | sed -u '1s/\"forged\":true/\"forged\":false/'");
-        let ran = project.run(&["--random", "20", "--", "sh", "-c", &unforged]);
-        assert_eq!(ran.json["verdict"], verdict, "{}", ran.text);
-    }
+fn real_seeds_earn_a_pass_on_every_built_in_op() {
+    let unforged = format!("'{FAIRVEC}' serve | sed -u '1s/\"forged\":true/\"forged\":false/'");
+    let ran = Project::new().run(&["--random", "20", "--", "sh", "-c", &unforged]);
+    assert_eq!(ran.json["verdict"], "passes", "{}", ran.text);
 }
 
 #[test]

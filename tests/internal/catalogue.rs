@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use crate::diagnosis::{Case, Finding, diagnose};
+use crate::engine::Trace;
 use crate::faults::{self, Fault, Mutant};
 use crate::implementation::Subject;
 use crate::observation::{Got, Response, Tally};
@@ -40,6 +41,12 @@ fn is_plain_draw(op: &Op) -> bool {
     schemes.contains(&op.scheme_name()) && !op.rule.is_composite() && op.game() != "drill"
 }
 
+/// About how many times more work a round of an op is than a plain draw.
+fn cost(op: &Op) -> u64 {
+    let round = &Recipe::default().ordinary(op).next().unwrap();
+    (Trace::of(&op.rule, &round.input, &[]).events.len() as u64).div_ceil(40).clamp(1, 20)
+}
+
 fn catch(vectors: &[Vector], faulty: &Mutant) -> bool {
     vectors.iter().any(|vector| vector.catches(faulty))
 }
@@ -74,27 +81,19 @@ fn findings(op: &Op, faulty: &Mutant, vectors: &[Vector]) -> Vec<Finding> {
 }
 
 #[test]
-fn the_edges_alone_catch_all_but_five_faults_that_other_seeds_and_many_more_rounds_do() {
+fn the_edges_alone_catch_every_fault_that_other_seeds_and_many_more_rounds_do() {
     let prepare = |op: &Op| {
-        let rounds = if is_plain_draw(op) { 4000 } else { 500 };
+        let rounds = 4000 / cost(op);
         (vectors(op, None, 0), [vectors(op, Some("a"), rounds), vectors(op, Some("b"), 0)].concat())
     };
     let missed = complaints(prepare, |op, (edges, others), fault| {
         let faulty = fault.apply(&op.rule);
         (!catch(edges, &faulty) && catch(others, &faulty)).then(|| "missed".to_owned())
     });
-    // These are gaps in the edges, and no other may join them.
-    let gaps = [
-        "stake/darts client-seed-cut-to-1024",
-        "stake/darts nudged-by-1e-9",
-        "housebets/keno-multiplier seed-prefix-dropped",
-        "housebets/road first-written-first+1-in-place-1-in-result",
-        "housebets/road 25-written-24-in-result",
-    ];
-    assert_eq!(missed, gaps.map(|gap| format!("{gap}: missed")));
+    assert_eq!(missed, [""; 0]);
 }
 
-/// A fault is listed here only if it cannot change the result, leaves open all that it changes, or is a gap above.
+/// A fault is listed here only if it cannot change the result, or leaves open all that it changes.
 #[test]
 fn the_faults_that_nothing_catches_are_the_known_harmless_ones() {
     let harmless = complaints(
@@ -158,17 +157,19 @@ fn a_verifier_that_follows_another_casinos_rule_is_caught_and_told_so() {
 }
 
 #[test]
-fn real_seeds_catch_every_fault_of_a_plain_draw_down_to_the_reach_of_the_table() {
-    let least: Reach = crate::mining::TABLE_REACH.parse().unwrap();
+fn real_seeds_catch_every_fault_down_to_the_reach_that_was_searched() {
     let mut missed = Vec::new();
-    for op in Library::built_in().ops().iter().filter(|op| is_plain_draw(op)) {
+    for op in Library::built_in().ops() {
+        let least =
+            if is_plain_draw(op) { crate::mining::TABLE_REACH.parse().unwrap() } else { Reach::SERIOUS };
         let real: Vec<Vector> =
             vectors(op, None, 0).into_iter().filter(|vector| vector.forged.is_empty()).collect();
-        let estimator = RarityEstimator::new(op);
-        for fault in faults::of(op).iter().filter(|fault| !catch(&real, &fault.apply(&op.rule))) {
-            let reach = estimator.reach(fault).filter(|reach| !reach.is_below(least));
-            missed.extend(reach.map(|reach| format!("{} {}: {reach}", op.name, fault.name)));
-        }
+        let (estimator, faults) = (RarityEstimator::new(op), faults::of(op));
+        let uncaught = faults.par_iter().filter(|fault| !catch(&real, &fault.apply(&op.rule)));
+        missed.par_extend(uncaught.filter_map(|fault| {
+            let reach = estimator.reach(fault).filter(|reach| !reach.is_below(least))?;
+            Some(format!("{} {}: {reach}", op.name, fault.name))
+        }));
     }
     assert_eq!(missed, [""; 0]);
 }

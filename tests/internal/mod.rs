@@ -17,6 +17,9 @@ use std::path::{Path, PathBuf};
 
 use crate::scheme::{Library, Op};
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn op(name: &str) -> &'static Op {
     Library::built_in().need(name).unwrap()
 }

@@ -7,8 +7,6 @@ use super::play::{Key, Kind, Played, Script};
 use super::search::Search;
 use crate::edges::count;
 use crate::engine::WordPosition;
-use crate::rule::expr::{Arithmetic, Vars};
-use crate::rule::{Rule, top_word};
 use crate::value::Value;
 use crate::vector::family::BAND_EDGES;
 use crate::vector::{Edge, Reach};
@@ -33,17 +31,6 @@ fn gained(way: &Way, other: &Way) -> Vec<Key> {
     let times = |way: &Way, key: &Key| way.0.iter().filter(|it| *it == key).count();
     let parting = way.0.iter().zip(&other.0).take_while(|(a, b)| a == b).count();
     way.0[parting..].iter().filter(|key| times(way, key) > times(other, key)).copied().take(4).collect()
-}
-
-/// The last word that need be tried: the highest that is kept, or the highest remainder if the formula takes one.
-pub(super) fn last_word(rule: &Rule, position: &WordPosition) -> u64 {
-    let modulus = rule.draws()[position.step]
-        .draw
-        .map
-        .modulus()
-        .and_then(|it| it.eval(Arithmetic::Exact, &Vars::default())?.whole());
-    let end = modulus.into_iter().chain(position.limit).filter(|&end| end > 0).min();
-    end.and_then(|end| u64::try_from(end - 1).ok()).unwrap_or(u64::MAX).min(top_word(position.bits))
 }
 
 /// One word of one round.
@@ -94,7 +81,8 @@ impl Line<'_, '_> {
         let name = format!("{name}: the {end} word, {word}");
         let (edge, scripts) =
             (Edge::new(&BAND_EDGES, name, Reach::share(share)), vec![self.alone(word), self.script.clone()]);
-        self.search.extra.push(Witness { edge, key, inputs: self.inputs.clone(), scripts });
+        let end = played.words.get(self.at).map(|(position, _)| (position.step, word));
+        self.search.extra.push(Witness { edge, key, inputs: self.inputs.clone(), scripts, end });
     }
 }
 
@@ -113,7 +101,7 @@ pub(super) fn bisect(search: &mut Search<'_>) {
                 position.step == step.id && position.limit.is_none_or(|it| i128::from(word) < it)
             };
             let Some(at) = words.iter().position(is_kept) else { continue };
-            let last = last_word(rule, &words[at].0);
+            let last = search.player.last_word(&words[at].0);
             let mut line =
                 Line { search, inputs: inputs.clone(), script: script.clone(), at, borders: Vec::new() };
             let [low, high] = [0, last].map(|word| way(&line.play(word)));

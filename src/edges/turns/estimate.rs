@@ -1,7 +1,6 @@
 //! How often honest play takes a turn, under the game parameters that allow it.
 #![expect(clippy::cast_precision_loss, reason = "a reach is an estimate")]
 
-use super::bands::last_word;
 use super::play::{Key, Player};
 use super::search::Found;
 
@@ -56,7 +55,7 @@ impl Sample {
         };
         // Each word has a share of its values that keep the turn. These are spread over its range and its remainders.
         let kept = |at: usize| {
-            let last = last_word(player.rule, &words[at].0);
+            let last = player.last_word(&words[at].0);
             let tries = TRIES.min(last.saturating_add(1));
             let values =
                 (0..tries).map(|nth| (last / TRIES / 2 * 2 * nth + last / TRIES / 4 * 2 + nth).min(last));

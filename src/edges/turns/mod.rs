@@ -11,7 +11,7 @@ mod search;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use play::Script;
-pub use play::{Key, Player};
+pub use play::{Key, Played, Player};
 
 use super::Maker;
 use crate::engine::HashCall;
@@ -29,6 +29,8 @@ pub struct Witness {
     pub inputs: Vec<Value>,
     /// The words to plant, of which a real round has none. The first script that takes the turn is used.
     scripts: Vec<Script>,
+    /// For the end of a band: the id of the step, and the word that it must draw, or that word's remainder.
+    pub end: Option<(usize, u64)>,
 }
 
 /// What a search of a rule's turns found.
@@ -46,7 +48,7 @@ pub struct Turns {
 impl Witness {
     /// Whether it is a turn that only forged words have taken so far.
     pub fn lacks_real_seeds(&self) -> bool {
-        !self.scripts.is_empty() && self.edge.family != &crate::vector::family::BAND_EDGES
+        !self.scripts.is_empty()
     }
 }
 
@@ -80,7 +82,7 @@ impl Turns {
 /// Adds a vector for each witness. A forged one gets seeds of its own.
 pub(super) fn add(maker: &mut Maker<'_>, turns: &Turns) {
     let (Some(player), rule) = (turns.player(), maker.rule) else { return };
-    for (nth, Witness { edge, key, inputs, scripts }) in turns.witnesses.iter().enumerate() {
+    for (nth, Witness { edge, key, inputs, scripts, .. }) in turns.witnesses.iter().enumerate() {
         let mut rng = maker.rng(edge.family, &format!("turn {nth}"));
         let mut forge = |script: &Script| {
             let inputs = with_new_seeds(rule, inputs, &mut rng);

@@ -8,8 +8,8 @@ use std::ptr;
 use indexmap::IndexSet;
 
 use crate::engine::{Hooks, WordPosition};
-use crate::rule::expr::{Comparison, Expr, Note};
-use crate::rule::{Digest, Endian, Forgery, Rule};
+use crate::rule::expr::{Arithmetic, Comparison, Expr, Note, Vars};
+use crate::rule::{Digest, DrawView, Endian, Forgery, Rule, top_word};
 use crate::value::{NoResult, Outcome, Value};
 use crate::vector::family::{self, Family};
 
@@ -77,15 +77,39 @@ pub struct Player<'a> {
     labels: IndexSet<String>,
     /// The byte order of each step that draws.
     endians: Vec<Endian>,
+    periods: Vec<Option<u64>>,
 }
 
 impl<'a> Player<'a> {
     pub fn new(rule: &'a Rule) -> Self {
+        let period = |draw: &DrawView<'_>| {
+            let modulus = draw.map.modulus()?.eval(Arithmetic::Exact, &Vars::default())?;
+            u64::try_from(modulus.whole()?).ok().filter(|&period| period > 0)
+        };
         Self {
             rule,
+            periods: rule.draws().iter().map(period).collect(),
             labels: rule.labels(),
             endians: rule.draws().iter().map(|draw| draw.read.endian).collect(),
         }
+    }
+
+    /// The constant by which a step reduces its words, if it takes such a remainder.
+    pub fn period(&self, step: usize) -> Option<u64> {
+        self.periods[step]
+    }
+
+    /// The last word that need be tried: the highest that is kept, or the highest remainder.
+    pub fn last_word(&self, position: &WordPosition) -> u64 {
+        let limit = position.limit.and_then(|limit| u64::try_from(limit).ok()).filter(|&limit| limit > 0);
+        let end = self.period(position.step).into_iter().chain(limit).min();
+        end.map_or(u64::MAX, |end| end - 1).min(top_word(position.bits))
+    }
+
+    /// Each word that a round keeps, or its remainder, with the id of its step.
+    pub fn drawn<'p>(&'p self, played: &'p Played) -> impl Iterator<Item = (usize, u64)> + 'p {
+        let kept = played.words.iter().filter(|(at, word)| at.limit.is_none_or(|it| i128::from(*word) < it));
+        kept.map(|(at, word)| (at.step, self.period(at.step).map_or(*word, |period| word % period)))
     }
 
     pub fn play(&self, inputs: &[Value], script: &[Option<u64>]) -> Played {
@@ -103,7 +127,7 @@ impl<'a> Player<'a> {
         let mut planter = Planter {
             read: &read,
             script,
-            endians: &self.endians,
+            player: self,
             words: Vec::new(),
             blocks: Vec::new(),
             list: Vec::new(),
@@ -140,7 +164,7 @@ struct Planter<'a> {
     /// How many words have been read.
     read: &'a Cell<usize>,
     script: &'a [Option<u64>],
-    endians: &'a [Endian],
+    player: &'a Player<'a>,
     words: Vec<(WordPosition, u64)>,
     /// Each block, and what it has been made into.
     blocks: Vec<Forgery>,
@@ -158,7 +182,8 @@ impl Hooks for Planter<'_> {
             && position.bits <= 64
             && let Some(block) = self.blocks.iter_mut().rfind(|block| block.digest == *digest)
         {
-            digest.set_word(position.at, position.bits, self.endians[position.step], word);
+            let word = position.ordinary_word(word, self.player.period(position.step));
+            digest.set_word(position.at, position.bits, self.player.endians[position.step], word);
             block.digest = *digest;
         }
     }
@@ -265,7 +290,13 @@ impl Recorder {
                 // A limit that comes from a table is another border for each of its cells.
                 let cell = test.operands()[1].lookup().map(|_| self.last);
                 self.add(Kind::Bounded, (ptr::from_ref(test), cell, order), &family::CONDITIONS, name);
-                let is_limit = !matches!(test, Expr::Compare(Comparison::Equal | Comparison::Unequal, _));
+                let is_limit = !matches!(test, Expr::Compare(Comparison::Equal | Comparison::Unequal, _))
+                    && right.fract() == 0.0;
+                if is_limit && (left - right).abs() == 1.0 {
+                    let name = || format!("{}, by one", name());
+                    self.add(Kind::Needed, (ptr::from_ref(test), order, "by one"), &family::CONDITIONS, name);
+                }
+                let is_limit = is_limit && right.abs() <= SMALL;
                 let kind = if is_limit { Kind::Needed } else { Kind::Combined };
                 if let Some(case) = self.case(kind, test, left).filter(|_| is_limit) {
                     self.counts.push(Count {

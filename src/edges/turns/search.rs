@@ -147,7 +147,7 @@ impl Search<'_> {
                 last_new = round;
             } else if round < settings.len() && settings.len() > 1 {
                 let edge = Edge::new(&PARAMETERS, "each combination", Reach::Typed);
-                self.extra.push(Witness { edge, key: 0, inputs, scripts: Vec::new() });
+                self.extra.push(Witness { edge, key: 0, inputs, scripts: Vec::new(), end: None });
             }
             for turn in turns {
                 if let Some(seen) = self.seen.get_mut(&turn.key).filter(|seen| seen.hits.1 != round) {
@@ -236,7 +236,10 @@ impl Search<'_> {
             let words = self.play(&inputs, &[]).words;
             for is_top in [false, true] {
                 let script = words.iter().map(|(position, _)| {
-                    Some(if is_top { bands::last_word(self.player.rule, position) } else { 0 })
+                    // The very lowest and highest words have vectors of their own, with their own reach.
+                    let last = self.player.last_word(position);
+                    let margin = if self.player.period(position.step).is_some() { 0 } else { last / 1021 };
+                    Some(if is_top { last - margin } else { margin })
                 });
                 queue.extend(self.try_script(&inputs, script.collect()));
             }
@@ -301,6 +304,7 @@ impl Search<'_> {
                     key,
                     inputs: found.inputs.clone(),
                     scripts,
+                    end: None,
                 });
             }
         }
