@@ -94,9 +94,8 @@ impl<'a> Maker<'a> {
             if self.rule.hashes() && (param.kind == Kind::Nonce || param.kind.is_seed()) {
                 if self.usual.is_some() {
                     self.add_unusual(position, &value, &edge, SEARCHED[nth.min(1)], &mut rng);
-                } else {
-                    self.add_until_sure(first, position, &value, &edge, &mut rng);
                 }
+                self.add_until_sure(first, position, &value, &edge, &mut rng);
             }
         }
     }
@@ -127,6 +126,7 @@ impl<'a> Maker<'a> {
         while self.vectors.len() > first && luck * LUCK > 1.0 {
             let rounds = (0..CHOICES).map(|_| self.inputs_with(position, value, rng));
             let rounds = rounds.filter_map(|input| self.vector(input, edge));
+            let rounds = rounds.filter(|vector| vector.expected.is_some() && self.chance_of(vector) < 0.9);
             let Some(rarest) = rounds.min_by(|a, b| self.chance_of(a).total_cmp(&self.chance_of(b))) else {
                 return;
             };
