@@ -1,6 +1,8 @@
 //! Anything that answers is an implementation: a process, a function behind a host, or a closure.
 
-use crate::observation::Response;
+use std::sync::Arc;
+
+use crate::observation::{Hashed, Response};
 use crate::scheme::Op;
 use crate::value::Value;
 use crate::vector::Vector;
@@ -16,12 +18,44 @@ pub struct Subject {
     pub is_sorted: bool,
     /// Whether it is handed each digest, and so does no hashing.
     pub takes_digest: bool,
+    pub unit: Unit,
+}
+
+/// How a verifier's numbers stand to the op's: the op's is the verifier's times `10^places`, plus `shift`.
+#[derive(Clone, Debug, Default)]
+pub struct Unit {
+    pub places: usize,
+    pub shift: f64,
+    /// The fields of a record that `places` is for, if not all.
+    pub fields: Arc<[String]>,
+}
+
+impl Unit {
+    pub fn is_the_ops(&self) -> bool {
+        self.places == 0 && self.shift == 0.0
+    }
+
+    /// The unit of one field of a record.
+    pub fn of_field(&self, name: &str) -> Self {
+        let applies = self.fields.is_empty() || self.fields.iter().any(|field| field == name);
+        Self { places: if applies { self.places } else { 0 }, ..self.clone() }
+    }
+
+    /// A result of the op as the verifier would give it.
+    pub fn express(&self, result: &Value) -> Value {
+        if let Value::Record(fields) = result {
+            let field = |(name, field): &(String, Value)| (name.clone(), self.of_field(name).express(field));
+            return Value::Record(fields.iter().map(field).collect());
+        }
+        let moved = |number: f64| format!("{}e-{}", number - self.shift, self.places).parse::<f64>().ok();
+        result.map_leaves(&|leaf| moved(leaf.number()?).map(Value::from))
+    }
 }
 
 impl Subject {
     /// An op that is offered just as its rule has it.
     pub fn new(op: Op, label: String) -> Self {
-        Self { is_sorted: op.is_order_free, op, label, takes_digest: false }
+        Self { is_sorted: op.is_order_free, op, label, takes_digest: false, unit: Unit::default() }
     }
 
     /// Puts a result in the order in which it is compared.
@@ -57,6 +91,11 @@ pub trait Implementation: Sync {
         on_response: OnResponse<'_>,
     ) -> Result<(), String>;
 
+    /// The hashes that it computes for each of some vectors of a subject, if it can show them.
+    fn hashes(&self, _subject: usize, _vectors: &[&Vector]) -> Option<Vec<Vec<Hashed>>> {
+        None
+    }
+
     /// Whether a call costs so much that not every vector is asked by default.
     fn is_slow(&self) -> bool {
         false
@@ -68,7 +107,7 @@ pub trait Implementation: Sync {
     }
 
     /// A copy that has answered nothing yet and answers one question at a time, if one can be made.
-    fn afresh(&self) -> Option<Box<dyn Implementation + '_>> {
+    fn afresh(&self) -> Option<Box<dyn Implementation + Send + '_>> {
         None
     }
 

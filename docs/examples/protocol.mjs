@@ -1,5 +1,5 @@
 // The verifier's side of the line protocol (spec/protocol.md), for Node 20 or later.
-// Hash through `sha256` and `hmac` below, so that forged digests take effect (7.5).
+// Hash through `sha256` and `hmac` below, so that forged digests take effect (7.5) and hashes are shown (7.7).
 import { createHash, createHmac } from "node:crypto";
 
 /** @typedef {{server_seed: string, client_seed: string, nonce: number}} Seeds */
@@ -14,9 +14,24 @@ export class Refusal extends Error {}
  */
 let forged = [];
 
-/** @param {Buffer} real */
-function forge(real) {
-  const entry = forged.find((entry) => entry.real === real.toString("hex"));
+/**
+ * The hashes of the request in hand, if it asks to be shown them.
+ * @type {object[] | undefined}
+ */
+let hashes;
+
+/**
+ * @param {string} algorithm
+ * @param {string | Buffer | null} key
+ * @param {string | Buffer} message
+ */
+function digestOf(algorithm, key, message) {
+  const real = (key === null ? createHash(algorithm) : createHmac(algorithm, key)).update(message).digest();
+  const hex = (/** @type {string | Buffer} */ bytes) => Buffer.from(bytes).toString("hex");
+  if (hashes && hashes.length < 64) {
+    hashes.push({ algorithm, key: key === null ? null : hex(key), message: hex(message), digest: hex(real) });
+  }
+  const entry = forged.find((entry) => entry.real === hex(real));
   return entry ? Buffer.from(entry.digest, "hex") : real;
 }
 
@@ -25,7 +40,7 @@ function forge(real) {
  * @param {string | Buffer} message
  */
 export function sha256(message) {
-  return forge(createHash("sha256").update(message).digest()).toString("hex");
+  return digestOf("sha256", null, message).toString("hex");
 }
 
 /**
@@ -34,7 +49,7 @@ export function sha256(message) {
  * @param {string | Buffer} message
  */
 export function hmac(algorithm, key, message) {
-  return forge(createHmac(algorithm, key).update(message).digest());
+  return digestOf(algorithm, key, message);
 }
 
 /**
@@ -44,12 +59,15 @@ export function hmac(algorithm, key, message) {
 function answer(ops, line) {
   const request = JSON.parse(line);
   forged = request.forged ?? [];
+  hashes = request.show && [];
+  let reply;
   try {
-    return { id: request.id, result: ops[request.op](request.input) };
+    reply = { result: ops[request.op](request.input) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return { id: request.id, error: error.message };
+    reply = { error: error.message };
   }
+  return { id: request.id, ...(hashes ? { result: { hashes } } : reply) };
 }
 
 /**
@@ -57,7 +75,7 @@ function answer(ops, line) {
  * @param {Ops} ops
  */
 export function serve(ops) {
-  process.stdout.write(`${JSON.stringify({ fairvec: 1, ops: Object.keys(ops), forged: true })}\n`);
+  process.stdout.write(`${JSON.stringify({ fairvec: 1, ops: Object.keys(ops), forged: true, hashes: true })}\n`);
   let unfinished = "";
   process.stdin.setEncoding("utf8").on("data", (chunk) => {
     const lines = (unfinished + chunk).split("\n");

@@ -30,6 +30,9 @@ pub struct Greeting {
     /// Whether the verifier takes forged digests.
     #[serde(default)]
     pub forged: bool,
+    /// Whether the verifier shows its hashes when it is asked to.
+    #[serde(default)]
+    pub hashes: bool,
     /// For an op, the parameter names of the function behind it.
     #[serde(default)]
     pub params: BTreeMap<String, Vec<String>>,

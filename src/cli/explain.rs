@@ -74,6 +74,7 @@ fn typed_inputs(op: &Op, words: &[String]) -> Result<Vec<Value>> {
 fn vector_by_id(args: &Args, op: &Op, stored: Option<Vec<StoredFile>>, library: &Library) -> Result<Vector> {
     let is_it = |vector: &Vector| vector.id(op) == args.what;
     let found = match stored {
+        _ if let Some(spelt) = Vector::from_spelt_id(op, &args.what) => Some(spelt),
         Some(files) => {
             let files = files
                 .iter()

@@ -6,10 +6,9 @@ use std::ptr;
 
 use indexmap::IndexSet;
 
-use super::fit::predicts_any;
+use super::clue::Clue;
 use crate::faults::{Fault, Mutant, wrong_cells};
-use crate::observation::{Got, Observation};
-use crate::rule::Rule;
+use crate::observation::Got;
 use crate::rule::expr::{Entry, Note};
 use crate::value::Value;
 
@@ -20,11 +19,12 @@ const MAX_CELLS: usize = 400;
 const MAX_TRIED: usize = 8;
 
 /// The fault whose cells explain the failures, as far as single cells do. Whether it fits is still to be seen.
-pub(super) fn inferred(rule: &Rule, right: &Mutant, observations: &[Observation]) -> Option<Fault> {
+pub(super) fn inferred(right: &Mutant, clues: &[Clue]) -> Option<Fault> {
+    let (rule, predicts) = (&right.rule, |rule: &Mutant, clue: &Clue| !clue.compare(rule).contradicts());
     let tables = Some(rule.tables()).filter(|tables| !tables.is_empty())?;
     let cells: HashMap<*const Entry, &Entry> =
         tables.iter().flat_map(|table| table.cells()).map(|cell| (ptr::from_ref(cell), cell)).collect();
-    let used_by = |seen: &Observation| {
+    let used_by = |Clue { seen, .. }: &Clue| {
         let used = RefCell::new(IndexSet::new());
         let watcher = |note: Note<'_>| {
             if let Note::Cell(entry) = note {
@@ -34,11 +34,12 @@ pub(super) fn inferred(rule: &Rule, right: &Mutant, observations: &[Observation]
         drop(rule.run_noted(&seen.vector.input, &seen.vector.forged, &mut [], Some(&watcher)));
         used.into_inner()
     };
-    let rounds: Vec<_> = observations.iter().map(|seen| (seen, used_by(seen))).collect();
+    let rounds: Vec<_> = clues.iter().map(|clue| (clue, used_by(clue))).collect();
     let (mut edits, mut faulty, mut unexplained) = (Vec::<(&Entry, Value)>::new(), right.clone(), 0);
-    for (seen, used) in &rounds {
+    for (clue, used) in &rounds {
+        let seen = &clue.seen;
         let (Some(Got::Answer(got)), Some(expected)) = (&seen.wrong, &seen.vector.expected) else { continue };
-        if predicts_any(&faulty, [*seen].into_iter()) {
+        if predicts(&faulty, clue) {
             continue;
         }
         let differing: Vec<_> =
@@ -54,12 +55,10 @@ pub(super) fn inferred(rule: &Rule, right: &Mutant, observations: &[Observation]
             let edited = wrong_cells(rule, &[(cell, got.clone())])?.add_to(faulty.clone());
             let mut passing = rounds
                 .iter()
-                .filter(|(other, used)| other.wrong.is_none() && used.contains(&ptr::from_ref(cell)));
+                .filter(|(other, used)| !other.is_failure() && used.contains(&ptr::from_ref(cell)));
             let is_new = edits.iter().all(|(other, _)| !ptr::eq(*other, cell));
-            (is_new
-                && predicts_any(&edited, [*seen].into_iter())
-                && passing.all(|(other, _)| predicts_any(&edited, [*other].into_iter())))
-            .then(|| ((cell, got.clone()), edited))
+            (is_new && predicts(&edited, clue) && passing.all(|(other, _)| predicts(&edited, other)))
+                .then(|| ((cell, got.clone()), edited))
         });
         match explaining {
             Some((edit, edited)) if edits.len() < MAX_CELLS => (_, faulty) = (edits.push(edit), edited),

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 
 use crate::engine::Trace;
+use crate::faults::Stage;
 use crate::observation::Got;
 use crate::rule::Forgery;
 use crate::text::{counted, shortened, visible_lines};
@@ -21,15 +22,24 @@ pub enum Standing {
     Accepted,
 }
 
-/// A fault that predicts all of a verifier's answers on an op.
+/// Why a verifier is wrong on an op.
 #[derive(Clone, Debug)]
 pub struct Cause {
     pub name: String,
     /// The widest reach among this fault and the others that fit as well.
     pub widest: Reach,
+    /// Whether it is a fault that predicts each wrong answer. Any other cause says only what was seen.
+    pub is_predicted: bool,
 }
 
-/// The simplest vector that shows a finding.
+/// The two answers of an example as the verifier gives them, where its unit or base is not the op's.
+#[derive(Clone, Debug, Serialize)]
+pub struct InUnit {
+    pub expected: Option<Value>,
+    pub got: Option<Value>,
+}
+
+/// The plainest round that shows a finding.
 #[derive(Clone, Debug, Serialize)]
 pub struct Example {
     pub id: String,
@@ -42,6 +52,8 @@ pub struct Example {
     /// The right answer, or `None` for a refusal.
     pub expected: Option<Value>,
     pub got: Got,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub in_unit: Option<InUnit>,
     /// The command that asks the vector again.
     pub repeat: String,
     /// The command that shows its steps.
@@ -58,7 +70,7 @@ pub struct Example {
     /// The round by the rule.
     #[serde(skip)]
     pub right: Trace,
-    /// The round by the faulty rule, if the cause is known.
+    /// The round by the faulty rule, or the hashes that the verifier has shown, if either is known.
     #[serde(skip)]
     pub faulty: Option<Trace>,
 }
@@ -70,9 +82,10 @@ pub struct Finding {
     /// What its title calls it.
     #[serde(skip)]
     pub heading: String,
-    /// The fault, if one fits.
     #[serde(serialize_with = "name_only")]
     pub cause: Option<Cause>,
+    /// Where the verifier leaves the rule, if anything shows that.
+    pub stage: Option<Stage>,
     pub verifier: String,
     pub standing: Standing,
     /// What is wrong, in a sentence.
@@ -83,17 +96,25 @@ pub struct Finding {
     pub fix: Option<&'static str>,
     /// Other faults, or pairs of them, that fit the answers as well.
     pub also_fits: Vec<String>,
-    /// With no cause: what the failing vectors share that the passing ones lack.
+    /// The faults that fit the run's own vectors, and that a baseline may therefore have.
+    #[serde(skip)]
+    pub set_aside: Vec<String>,
+    /// What the cause and the stage rest on.
+    pub evidence: Vec<String>,
+    /// With no fault: what the failing vectors share that the passing ones lack.
     pub shared: Vec<String>,
     /// Options under which the answers would be right.
     pub hint: Option<String>,
     /// How often honest play gets there, unless no vector is to blame.
     pub reach: Option<Reach>,
+    /// Whether only the edges that happen to fail speak of that.
+    #[serde(skip)]
+    pub is_reach_guessed: bool,
     /// How many vectors show it.
     pub count: u64,
     /// The simplest vector that shows it.
     pub example: Option<Box<Example>>,
-    /// Unless a fault predicts them: the family, id and wrong answer of those that were kept, for a baseline.
+    /// The family, id and wrong answer of those vectors that were kept, for a baseline.
     #[serde(skip)]
     pub failures: Vec<(&'static str, String, String)>,
 }
@@ -124,6 +145,10 @@ impl Finding {
             op: op.to_owned(),
             heading,
             cause: None,
+            stage: None,
+            set_aside: Vec::new(),
+            evidence: Vec::new(),
+            is_reach_guessed: false,
             verifier: verifier.to_owned(),
             standing: Standing::Fails,
             says,
@@ -152,12 +177,23 @@ impl Finding {
         self.cause.as_ref().map(|cause| cause.name.as_str())
     }
 
+    /// Whether a fault predicts each of its wrong answers.
+    pub fn is_predicted(&self) -> bool {
+        self.cause.as_ref().is_some_and(|cause| cause.is_predicted)
+    }
+
+    /// Whether another finding is taken to be the same bug, on another op or in another verifier.
+    pub fn is_same_problem(&self, other: &Self) -> bool {
+        self.cause.is_some()
+            && (self.name(), self.standing, &self.hint) == (other.name(), other.standing, &other.hint)
+            && (self.is_predicted() || self.says == other.says)
+    }
+
     /// A heading for the problem that it leads.
     pub fn title(&self) -> String {
         let what = &self.heading;
         let reach = match self.reach {
-            // With no fault to measure, only the edges that happen to fail speak of a rare one's reach.
-            Some(reach) if self.cause.is_none() && reach.weight() < 1e-3 => format!(": {reach}, as a guess"),
+            Some(reach) if self.is_reach_guessed && reach.weight() < 1e-3 => format!(": {reach}, as a guess"),
             reach => reach.map(|reach| format!(": {reach}")).unwrap_or_default(),
         };
         match self.standing {
@@ -170,11 +206,10 @@ impl Finding {
     /// What there is to say of a problem: some findings with one cause.
     pub fn facts(problem: &[&Self]) -> Vec<Fact> {
         let Some(lead) = problem.first() else { return Vec::new() };
-        let is_shared = problem.iter().all(|finding| finding.verifier == lead.verifier);
-        let place = |finding: &&Self| {
-            let verifier = if is_shared { String::new() } else { format!(" of {}", finding.verifier) };
-            format!("{}{verifier} ({})", finding.op, counted(finding.count, "vector"))
-        };
+        let mut places: IndexMap<&str, Vec<String>> = IndexMap::new();
+        for Self { verifier, op, count, .. } in problem {
+            places.entry(verifier).or_default().push(format!("{op} ({})", counted(count, "vector")));
+        }
         let mut facts = Vec::new();
         let mut add = |label, style, text: &str| {
             facts.extend((!text.is_empty()).then(|| Fact { label, text: text.to_owned(), style }))
@@ -184,9 +219,13 @@ impl Finding {
         if !lead.also_fits.is_empty() {
             add("Or", Style::Prose, &format!("these fit the answers equally: {}", lead.also_fits.join(", ")));
         }
+        lead.stage.inspect(|stage| add("Stage", Style::Prose, &format!("{stage}: {}", stage.place())));
+        lead.evidence.iter().for_each(|evidence| add("Evidence", Style::Prose, evidence));
         lead.shared.iter().for_each(|shared| add("Pattern", Style::Prose, shared));
         let Some(example) = &lead.example else { return facts };
-        add("Shows on", Style::Prose, &problem.iter().map(place).collect::<Vec<_>>().join(", "));
+        for (verifier, ops) in places {
+            add("Shows on", Style::Prose, &format!("{} of {}", ops.join(", "), shortened(verifier, 100)));
+        }
         for (name, input) in &example.input {
             add("Input", Style::Code, &format!("{name} = {}", shortened(&input.json(), 140)));
         }
@@ -198,16 +237,14 @@ impl Finding {
             }
         }
         add("Edge", Style::Prose, example.note.as_deref().unwrap_or_default());
-        add(
-            "Right",
-            Style::Code,
-            &shortened(&example.expected.as_ref().map_or("a refusal".to_owned(), Value::json), 300),
-        );
-        add(
-            "Yours",
-            Style::Code,
-            &shortened(&example.got.to_string(), if example.got.is_breakdown() { 3000 } else { 300 }),
-        );
+        let both = |ops: String, own: Option<&Value>| match own.map(Value::json).filter(|own| *own != ops) {
+            Some(own) => format!("{} ({} in the op's unit)", shortened(&own, 300), shortened(&ops, 300)),
+            None => shortened(&ops, if example.got.is_breakdown() { 3000 } else { 300 }),
+        };
+        let (right, in_unit) = (example.expected.as_ref(), example.in_unit.as_ref());
+        let right = right.map_or("a refusal".to_owned(), Value::json);
+        add("Right", Style::Code, &both(right, in_unit.and_then(|it| it.expected.as_ref())));
+        add("Yours", Style::Code, &both(example.got.to_string(), in_unit.and_then(|it| it.got.as_ref())));
         add("Repeat", Style::Code, &example.repeat);
         add("Steps", Style::Code, &example.explain);
         facts

@@ -1,162 +1,199 @@
-//! Finds the faults, alone or in pairs, with which the reference gives just what a verifier gave.
+//! Finds the faults with which the rule gives just what a verifier gave: in every round, or in a part of them.
+#![expect(clippy::cast_precision_loss, reason = "counts of rounds are small")]
+
+use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
+use super::clue::{Agreement, Clue, Comparison};
+use super::hashes::spread;
 use crate::faults::{Fault, Mutant};
-use crate::observation::{Got, Observation};
-use crate::value::{NoResult, Outcome, Value};
+use crate::observation::Got;
+use crate::value::Value;
 
 /// With fewer answers than this, too many faults would fit by chance.
 pub(super) const LEAST_EVIDENCE: usize = 16;
+/// A fault that explains only some failures must predict this many bits of them, as a thousand are tried.
+const LEAST_BITS: f64 = 18.0;
 
-/// One or two faults, by their places in the catalogue.
+/// Some faults, by their places in the catalogue, in ascending order.
 pub(super) type Fit = Vec<usize>;
 
-/// How a faulty rule's outcome agrees with what was seen.
-#[derive(Clone, Copy, PartialEq)]
-enum Agreement {
-    Predicts,
-    /// The fault leaves this outcome open.
-    Allows,
-    Contradicts,
+/// The search for faults to add to some that are already known.
+pub(super) struct Fitter<'a> {
+    right: &'a Mutant,
+    faults: &'a [Fault],
+    known: &'a [usize],
+    /// The clues that rule out the most faults come first.
+    clues: Vec<&'a Clue>,
+    /// The failures that the known faults leave unexplained: the ordinary and the short before the rest.
+    pub open: Vec<&'a Clue>,
 }
 
-/// Whether a verifier's answer is the predicted one, as its language may write it.
-fn is_alike(predicted: &Value, got: &Value) -> bool {
-    match (predicted, got) {
-        (Value::List(predicted), Value::List(got)) => {
-            predicted.len() == got.len()
-                && predicted.iter().zip(got).all(|(predicted, got)| is_alike(predicted, got))
+/// The rule with some faults.
+pub(super) fn rule_with(right: &Mutant, faults: &[Fault], fit: &[usize]) -> Mutant {
+    fit.iter().fold(right.clone(), |mutant, &at| faults[at].add_to(mutant))
+}
+
+impl<'a> Fitter<'a> {
+    pub fn new(right: &'a Mutant, faults: &'a [Fault], known: &'a [usize], clues: &'a [Clue]) -> Self {
+        let rule = rule_with(right, faults, known);
+        let is_open = |clue: &&Clue| {
+            let comparison = clue.is_failure().then(|| clue.compare(&rule));
+            comparison.is_some_and(|it| it.contradicts() || it.answer == Agreement::Ignores)
+        };
+        let (mut open, rest): (Vec<&Clue>, Vec<&Clue>) = clues.iter().partition(is_open);
+        open.sort_by_cached_key(|clue| {
+            let is_breakdown = clue.seen.wrong.iter().any(Got::is_breakdown);
+            (is_breakdown, !clue.is_ordinary(), clue.seen.vector.complexity())
+        });
+        // A few failures from all over, and a few passes, rule out nearly every fault.
+        let first = [&open[..open.len().min(3)], &spread(&open, 12), &spread(&rest, 4)].concat();
+        let mut seen = HashSet::new();
+        let all = first.into_iter().chain(open.iter().copied()).chain(rest);
+        let clues = all.filter(|clue| seen.insert(std::ptr::from_ref(*clue))).collect();
+        Self { right, faults, known, clues, open }
+    }
+
+    /// The known faults and these, unless two of them exclude each other.
+    fn with(&self, more: &[usize]) -> Option<(Fit, Mutant)> {
+        let mut fit = [self.known, more].concat();
+        fit.sort_unstable();
+        let groups: HashSet<usize> = fit.iter().map(|&at| self.faults[at].group).collect();
+        (groups.len() == fit.len()).then(|| (fit.clone(), rule_with(self.right, self.faults, &fit)))
+    }
+
+    /// How many outcomes a rule leaves open, if it contradicts none and truly predicts the failures.
+    pub fn unpredicted(&self, rule: &Mutant) -> Option<usize> {
+        let (mut open, mut ignored, mut open_failures, mut predicted, mut values) = (0, 0, 0, 0, 0);
+        for clue in &self.clues {
+            let comparison = Some(clue.compare(rule)).filter(|comparison| !comparison.contradicts())?;
+            match comparison.answer {
+                Agreement::Ignores => ignored += 1,
+                _ if !clue.is_failure() => {}
+                // That a refusal is missing is a prediction, whatever comes in its place.
+                Agreement::Allows if clue.seen.vector.expected.is_some() => open_failures += 1,
+                _ => predicted += 1,
+            }
+            open += usize::from(comparison.answer == Agreement::Allows);
+            values += usize::from(comparison.reading.outcome.is_ok());
+            // A rule that says little would fit any verifier.
+            if open * 4 > self.clues.len() {
+                return None;
+            }
         }
-        (Value::Null, Value::Text(text)) => {
-            ["NaN", "nan", "undefined", "null", "None"].contains(&text.as_str())
-        }
-        // Languages write a large double with all its digits, or with no more than the 17 that identify it.
-        (Value::Text(predicted), Value::Text(got)) if predicted != got => {
-            let digits = got.split(['e', 'E']).next().unwrap_or_default().replace('.', "");
-            let double = got.parse::<f64>().ok().filter(|_| digits.trim_end_matches('0').len() <= 17);
-            double
-                .is_some_and(|double| double.abs() >= 2_f64.powi(53) && format!("{double:.0}") == *predicted)
-        }
-        _ => predicted.accepts(got),
+        (predicted > 0 && predicted * 3 >= open_failures && values > 0).then_some(open + ignored)
+    }
+
+    /// Of the ways to add some faults, those that fit every clue and leave the fewest outcomes open.
+    fn tightest(&self, ways: impl ParallelIterator<Item = Vec<usize>>) -> Vec<Fit> {
+        let fit =
+            |more: Vec<usize>| self.with(&more).and_then(|(fit, rule)| Some((self.unpredicted(&rule)?, fit)));
+        let fits: Vec<_> = ways.filter_map(fit).collect();
+        let least = fits.iter().map(|(open, _)| *open).min();
+        fits.into_iter().filter(|(open, _)| Some(*open) == least).map(|(_, fit)| fit).collect()
+    }
+
+    /// Each way to fit every clue with one more fault.
+    pub fn singles(&self) -> Vec<Fit> {
+        self.tightest((0..self.faults.len()).into_par_iter().map(|at| vec![at]))
+    }
+
+    /// Each way to do so with two more. A pair is tried only if one fault predicts a failure, or if both change one.
+    /// On an edge vector it is enough that either does, since there one fault can expose the other.
+    pub fn pairs(&self) -> Vec<Fit> {
+        let witnesses = &self.open[..self.open.len().min(3)];
+        let known = rule_with(self.right, self.faults, self.known);
+        let before: Vec<Comparison> = witnesses.iter().map(|clue| clue.compare(&known)).collect();
+        let role = |at: usize| {
+            let (_, rule) = self.with(&[at])?;
+            let after: Vec<Comparison> = witnesses.iter().map(|clue| clue.compare(&rule)).collect();
+            let explains = after.iter().any(|it| !it.contradicts());
+            let acts = before.iter().zip(&after).any(|(before, after)| has_changed(before, after));
+            (explains || !self.faults[at].is_unusual).then_some((at, acts, explains))
+        };
+        let roles: Vec<_> = (0..self.faults.len()).into_par_iter().filter_map(role).collect();
+        let are_ordinary = witnesses.len() == 3 && witnesses.iter().all(|clue| clue.is_ordinary());
+        let pairs = (0..roles.len()).into_par_iter().flat_map_iter(|nth| {
+            let (a, a_acts, a_explains) = roles[nth];
+            roles[nth + 1..].iter().filter_map(move |&(b, b_acts, b_explains)| {
+                let both_act = if are_ordinary { a_acts && b_acts } else { a_acts || b_acts };
+                (a_explains || b_explains || both_act).then(|| vec![a, b])
+            })
+        });
+        self.tightest(pairs)
+    }
+
+    /// The faults that each explain the most of the open failures, though not all. `effort` is how many failures
+    /// each is first tried on.
+    pub fn partial(&self, effort: usize) -> Vec<usize> {
+        let known = rule_with(self.right, self.faults, self.known);
+        let before: HashMap<*const Clue, Comparison> =
+            self.clues.iter().map(|&clue| (std::ptr::from_ref(clue), clue.compare(&known))).collect();
+        let before = |clue: &Clue| &before[&std::ptr::from_ref(clue)];
+        let mut edges = HashSet::new();
+        let of_each_edge = self.open.iter().copied().filter(|clue| edges.insert(clue.seen.vector.edge_key()));
+        let (few, many) = (spread(&self.open, 12), spread(&Vec::from_iter(of_each_edge), effort));
+        let (many, chance) = ([&few[..], &many].concat(), self.chance_alike());
+        let before: Vec<Vec<&Comparison>> = [&few, &many, &self.clues]
+            .iter()
+            .map(|clues| clues.iter().map(|it| before(it)).collect())
+            .collect();
+        let gain = |at: usize| {
+            let (_, rule) = self.with(&[at])?;
+            let (sample, earlier) =
+                if self.faults[at].is_unusual { (&few, &before[0]) } else { (&many, &before[1]) };
+            let mut tried = sample.iter().zip(earlier);
+            tried
+                .any(|(clue, before)| mended(clue, before, &clue.compare(&rule), chance) > 0.0)
+                .then_some(())?;
+            let (mut bits, mut mends, mut misses) = (0.0, 0_usize, 0);
+            for (clue, before) in self.clues.iter().zip(&before[2]) {
+                let after = clue.compare(&rule);
+                let is_worse = before.hashes_alike() && !after.hashes_alike()
+                    || before.answer != Agreement::Contradicts && after.answer == Agreement::Contradicts;
+                (!is_worse).then_some(())?;
+                let gained = mended(clue, before, &after, chance);
+                (bits, mends) = (bits + gained, mends + usize::from(gained > 0.0));
+                misses += usize::from(gained == 0.0 && after.contradicts() && has_changed(before, &after));
+            }
+            (bits >= LEAST_BITS && mends >= misses * 9).then_some((mends, at))
+        };
+        let gains: Vec<(usize, usize)> = (0..self.faults.len()).into_par_iter().filter_map(gain).collect();
+        let most = gains.iter().map(|(mends, _)| *mends).max();
+        let mut best: Vec<usize> =
+            gains.into_iter().filter(|(mends, _)| Some(*mends) == most).map(|it| it.1).collect();
+        best.sort_by_key(|&at| self.faults[at].is_unusual);
+        best
+    }
+
+    /// How often two rounds have the same right answer.
+    fn chance_alike(&self) -> f64 {
+        let mut counts: HashMap<&Value, f64> = HashMap::new();
+        let answers = self.clues.iter().filter_map(|clue| clue.seen.vector.expected.as_ref());
+        answers.for_each(|answer| *counts.entry(answer).or_default() += 1.0);
+        let all: f64 = counts.values().sum();
+        counts.values().map(|count| (count / all).powi(2)).sum::<f64>().clamp(1e-3, 0.99)
     }
 }
 
-fn agreement(outcome: &Outcome, seen: &Observation) -> Agreement {
-    let agrees = match (outcome, &seen.wrong) {
-        (Err(NoResult::Undefined(_)), None) if seen.vector.expected.is_some() => false,
-        (Err(NoResult::Undefined(_) | NoResult::Unpredictable), _) => return Agreement::Allows,
-        (Ok(predicted), None) => {
-            seen.vector.expected.as_ref().is_some_and(|right| is_alike(predicted, right))
-        }
-        (Err(NoResult::Refused(_)), None) => seen.vector.expected.is_none(),
-        // Converting with --unit adds rounding error to a fraction: allow 1e-14.
-        (Ok(Value::Number(predicted)), Some(Got::Answer(Value::Number(got))))
-            if predicted.fract() != 0.0
-                && seen.vector.expected.iter().any(|right| right.integer().is_some()) =>
-        {
-            (predicted - got).abs() <= predicted.abs() * 1e-14
-        }
-        (Ok(predicted), Some(Got::Answer(got))) => {
-            is_alike(predicted, got) && seen.vector.is_failed_by(outcome)
-        }
-        (Ok(Value::Null), Some(Got::Malformed(_))) => true,
-        // JavaScript gives undefined where other languages throw for an index out of range.
-        (Err(NoResult::Refused(_)), Some(Got::Answer(Value::List(items)))) => items.contains(&Value::Null),
-        (Err(NoResult::Refused(_)), Some(Got::Refusal(_) | Got::Crash(_))) => seen.vector.expected.is_some(),
-        _ => false,
-    };
-    if agrees { Agreement::Predicts } else { Agreement::Contradicts }
+fn has_changed(before: &Comparison, after: &Comparison) -> bool {
+    before.reading.outcome != after.reading.outcome || before.reading.parted != after.reading.parted
 }
 
-fn outcome(rule: &Mutant, seen: &Observation) -> Outcome {
-    rule.run(&seen.vector.input, &seen.vector.forged)
-}
-
-/// Whether a faulty rule gives, or allows, what the verifier gave in any of these rounds.
-pub(super) fn predicts_any<'a>(rule: &Mutant, mut rounds: impl Iterator<Item = &'a Observation>) -> bool {
-    rounds.any(|seen| agreement(&outcome(rule, seen), seen) != Agreement::Contradicts)
-}
-
-/// How many outcomes a rule leaves open, if it contradicts none and truly predicts the failures.
-fn unpredicted_count(rule: &Mutant, evidence: &[&Observation]) -> Option<usize> {
-    let (mut open, mut open_failures, mut predicted, mut predicted_values) = (0, 0, 0, 0);
-    for seen in evidence {
-        // That a refusal is missing is a prediction, whatever comes in its place.
-        let lacks_refusal = seen.vector.expected.is_none() && !seen.wrong.iter().any(Got::is_breakdown);
-        let outcome = outcome(rule, seen);
-        let agreement = agreement(&outcome, seen);
-        match (agreement, &seen.wrong) {
-            (Agreement::Contradicts, _) => return None,
-            (_, None) => {}
-            (Agreement::Allows, _) if !lacks_refusal => open_failures += 1,
-            _ => predicted += 1,
-        }
-        open += usize::from(agreement == Agreement::Allows);
-        predicted_values += usize::from(outcome.is_ok());
-        // A rule that says little would fit any verifier.
-        if open * 4 > evidence.len() {
-            return None;
-        }
+/// How many bits of a failure a fault predicts that were not predicted before it.
+fn mended(clue: &Clue, before: &Comparison, after: &Comparison, chance_alike: f64) -> f64 {
+    if !before.hashes_alike() && after.hashes_alike() && after.reading.count > 0 {
+        return LEAST_BITS;
     }
-    let always_throws = predicted_values == 0;
-    (predicted > 0 && predicted * 3 >= open_failures && !always_throws).then_some(open)
-}
-
-/// The fits that leave the fewest outcomes open.
-fn tightest(fits: Vec<(usize, Fit)>) -> Vec<Fit> {
-    let least = fits.iter().map(|(open, _)| *open).min();
-    fits.into_iter().filter(|(open, _)| Some(*open) == least).map(|(_, fit)| fit).collect()
-}
-
-/// Every single fault that fits, or if there is none, every pair. `confirm` has the last word on each.
-pub(super) fn fits(
-    rule: &Mutant,
-    faults: &[Fault],
-    observations: &[&Observation],
-    confirm: &(dyn Fn(Vec<Fit>) -> Vec<Fit> + Sync),
-) -> Vec<Fit> {
-    // Failures rule out most faults at once, so they come first, the ordinary and the short before the rest.
-    let mut evidence = observations.to_vec();
-    evidence.sort_by_cached_key(|seen| {
-        (seen.wrong.is_none(), seen.vector.edge.is_some(), seen.vector.complexity())
-    });
-    let failures = evidence.iter().take_while(|seen| seen.wrong.is_some()).count();
-    if evidence.len() < LEAST_EVIDENCE || failures == 0 {
-        return Vec::new();
+    if before.answer == Agreement::Predicts || after.answer != Agreement::Predicts || !clue.is_failure() {
+        return 0.0;
     }
-    // A few failures from all over, and a few passes, rule out most of the rest.
-    for (to, from) in (3..).zip((1..12).map(|nth| nth * failures / 12).chain(failures..failures + 4)) {
-        evidence.swap(to, from.min(observations.len() - 1));
+    let numbers = [before, after].map(|it| it.reading.outcome.as_ref().ok().and_then(Value::number));
+    match (numbers, &after.reading.outcome) {
+        // Beside a step, any slight fault gives the neighbouring result.
+        ([Some(before), Some(after)], _) if (before - after).abs() <= 1.0 => 1.0,
+        (_, Err(_)) => 6.0,
+        _ => -chance_alike.log2(),
     }
-    let singles: Vec<Mutant> = faults.iter().map(|fault| fault.add_to(rule.clone())).collect();
-    let fit = |rule: &Mutant, fit: Fit| Some((unpredicted_count(rule, &evidence)?, fit));
-    let found = confirm(tightest(
-        singles.par_iter().enumerate().filter_map(|(at, rule)| fit(rule, vec![at])).collect(),
-    ));
-    if !found.is_empty() {
-        return found;
-    }
-
-    // A pair is tried only if one fault predicts a failure, or if both change one. On an edge vector it is
-    // enough that either does, since there one fault can expose the other.
-    let witnesses = &evidence[..failures.min(3)];
-    let acts = |rule: &Mutant| witnesses.iter().any(|seen| outcome(rule, seen).ok() != seen.vector.expected);
-    let explains = |rule: &Mutant| {
-        witnesses.iter().any(|seen| agreement(&outcome(rule, seen), seen) != Agreement::Contradicts)
-    };
-    let roles: Vec<(bool, bool)> = singles.iter().map(|rule| (acts(rule), explains(rule))).collect();
-    let are_ordinary = witnesses.len() == 3 && witnesses.iter().all(|seen| seen.vector.edge.is_none());
-    let may_fit = |a: usize, b: usize| {
-        let ((a_acts, a_explains), (b_acts, b_explains)) = (roles[a], roles[b]);
-        faults[a].group != faults[b].group
-            && (a_explains || b_explains || if are_ordinary { a_acts && b_acts } else { a_acts || b_acts })
-    };
-    let pairs = (0..faults.len()).into_par_iter().flat_map_iter(|a| {
-        let (singles, fit) = (&singles, &fit);
-        (a + 1..faults.len())
-            .filter(move |&b| may_fit(a, b))
-            .filter_map(move |b| fit(&faults[b].add_to(singles[a].clone()), vec![a, b]))
-    });
-    confirm(tightest(pairs.collect()))
 }

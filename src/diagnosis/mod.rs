@@ -1,12 +1,23 @@
-//! From wrong answers to causes. A cause is named only if the reference with that fault predicts all of
-//! the verifier's answers on the op, the right ones as well as the wrong: a wrong cause is worse than none.
+//! From wrong answers to causes. A wrong cause is worse than none, so there are only two ways to one.
+//!
+//! A *fault* is named if the rule with that fault predicts the verifier's answers, and fresh vectors fail to refute
+//! it. What no fault predicts is *placed*: the verifier is questioned, and the finding says only what was seen.
 
 mod cells;
+mod clue;
 mod finding;
 mod fit;
+mod hashes;
+mod inquiry;
 mod naming;
-mod shared;
-mod suspects;
+mod numbers;
+mod pattern;
+mod place;
+mod profile;
+mod reaim;
+mod refute;
+mod shrink;
+mod witness;
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -14,11 +25,13 @@ use std::collections::{HashMap, HashSet};
 use rayon::prelude::*;
 
 pub use finding::{Cause, Example, Fact, Finding, Standing, Style};
-use suspects::Suspects;
+use inquiry::Inquiry;
+pub use profile::Profile;
+pub use reaim::Rehashed;
+pub use witness::{Summon, Witness};
 
 use crate::implementation::Subject;
-use crate::observation::Tally;
-use crate::scheme::Library;
+use crate::observation::{Observation, Tally};
 use crate::vector::Vector;
 
 /// How a verifier's answer to one input can change.
@@ -33,16 +46,19 @@ pub enum Unsteady {
 /// Makes all the vectors of a case again, and shows each to a visitor.
 pub type Replay<'a> = Box<dyn Fn(&mut dyn FnMut(Vector)) + Sync + 'a>;
 
+/// Asks a failure again in new processes, and says how its answer changes, if it does.
+pub type Recheck<'a> = Box<dyn Fn(&Observation) -> Option<Unsteady> + Sync + 'a>;
+
 /// One op of one verifier, after its vectors have been asked.
 pub struct Case<'a> {
     pub subject: &'a Subject,
+    pub profile: &'a Profile<'a>,
     pub tally: &'a Tally,
     pub replay: Replay<'a>,
-    /// The ops that the verifier might be following instead.
-    pub library: &'a Library,
-    pub unsteady: Option<Unsteady>,
-    /// Whether the edge vectors were made for this verifier, so that no id finds one again.
-    pub is_reaimed: bool,
+    pub witness: Witness<'a>,
+    pub recheck: Recheck<'a>,
+    /// The ids of the only vectors that were asked, if not all were.
+    pub only: &'a [String],
     /// Whether the user stopped the run.
     pub is_cut_short: bool,
 }
@@ -50,19 +66,20 @@ pub struct Case<'a> {
 /// The findings of each case.
 pub fn diagnose(cases: &[Case<'_>]) -> Vec<Vec<Finding>> {
     let mut all: Vec<_> =
-        cases.par_iter().map(|case| (case.tally.failures.count > 0).then(|| Suspects::of(case))).collect();
+        cases.par_iter().map(|case| (case.tally.failures.count > 0).then(|| Inquiry::of(case))).collect();
 
     // Where several fit, the one that fits most ops is the likeliest, and then they read as one problem.
     let mut support: HashMap<String, usize> = HashMap::new();
-    for Suspects { faults, fits, .. } in all.iter().flatten() {
+    for Inquiry { faults, fits, .. } in all.iter().flatten() {
         let names: HashSet<_> = fits.iter().flatten().map(|&at| &faults[at].name).collect();
         names.into_iter().for_each(|name| *support.entry(name.clone()).or_default() += 1);
     }
-    for Suspects { faults, fits, .. } in all.iter_mut().flatten() {
+    for Inquiry { faults, fits, .. } in all.iter_mut().flatten() {
         fits.sort_by_key(|fit| {
             let ops: usize = fit.iter().map(|&at| support[&faults[at].name]).sum();
-            (Reverse(ops), fit.iter().any(|&at| faults[at].is_another_rule()))
+            let is_any = |test: fn(&crate::faults::Fault) -> bool| fit.iter().any(|&at| test(&faults[at]));
+            (is_any(|fault| fault.is_unusual), Reverse(ops), is_any(|fault| fault.is_another_rule()))
         });
     }
-    all.par_iter().map(|suspects| suspects.as_ref().map_or(Vec::new(), naming::findings)).collect()
+    all.par_iter().map(|inquiry| inquiry.as_ref().map_or(Vec::new(), naming::findings)).collect()
 }

@@ -1,207 +1,268 @@
-//! From the faults that fit a case, if any, to its findings.
+//! From an inquiry to its findings.
+#![expect(clippy::cast_precision_loss, reason = "a reach is an estimate")]
 
 use std::mem::discriminant;
 
-use super::fit::LEAST_EVIDENCE;
-use super::shared::shared;
-use super::suspects::Suspects;
-use super::{Cause, Example, Finding, Unsteady};
-use crate::faults::{Fault, Mutant};
+use super::clue::Clue;
+use super::inquiry::Inquiry;
+use super::pattern::patterns;
+use super::place::{Placed, parting};
+use super::shrink::shrink;
+use super::{Cause, Example, Finding};
+use crate::engine::{Event, Trace};
+use crate::faults::{Fault, Mutant, Stage};
 use crate::observation::{Got, Observation};
-use crate::suite::{RarityEstimator, reach_of};
+use crate::suite::reach_of;
 use crate::text::{counted, shortened};
-use crate::vector::Reach;
+use crate::value::NoResult;
 use crate::vector::family::ORDINARY;
+use crate::vector::{Reach, Vector};
 
 /// How many other fits are named.
 const MOST_OTHERS: usize = 24;
 
-/// Some failures: those that were kept, and how many more ordinary ones there were.
-#[derive(Clone, Copy)]
-struct Failures<'a> {
-    kept: &'a [&'a Observation],
-    unkept: u64,
+fn ordinary(clues: &[&Clue]) -> u64 {
+    clues.iter().filter(|clue| clue.is_ordinary()).count() as u64
 }
 
-fn ordinary(observations: &[&Observation]) -> u64 {
-    observations.iter().filter(|seen| seen.vector.edge.is_none()).count() as u64
-}
+/// A finding for each fault of the best fit, and one for each group of the failures that it leaves.
+pub(super) fn findings(inquiry: &Inquiry<'_>) -> Vec<Finding> {
+    let failures: Vec<&Clue> =
+        inquiry.clues.iter().filter(|clue| clue.is_failure() && !clue.is_fresh).collect();
+    let unkept = inquiry.case.tally.failures.count - failures.len() as u64;
+    let shared_out = if inquiry.explains_unkept { unkept } else { 0 };
+    let fit = inquiry.fits.first().into_iter().flatten();
+    let mut findings: Vec<Finding> = fit.map(|&at| named(inquiry, at, &failures, shared_out)).collect();
 
-/// A finding for each fault that fits, or one for all the wrong answers; and one for each kind of breakdown.
-pub(super) fn findings(suspects: &Suspects<'_>) -> Vec<Finding> {
-    let tally = suspects.case.tally;
-    let failing = tally.observations.iter().filter(|seen| seen.wrong.is_some());
-    let unkept = tally.failures.count - failing.clone().count() as u64;
-    let (answered, broken): (Vec<_>, Vec<_>) = failing.partition(|seen| suspects.is_evidence(seen));
-
-    let failures = Failures { kept: &answered, unkept };
-    let mut findings: Vec<Finding> = match suspects.fits.first() {
-        Some(fit) => fit.iter().map(|&at| named(suspects, at, failures)).collect(),
-        None => Vec::from_iter(unnamed(suspects, failures).map(|finding| match suspects.case.unsteady {
-            Some(how) => unsteady(finding, how),
-            None => finding,
-        })),
-    };
-    for kind in [Got::Crash, Got::Hang, Got::Unanswered].map(|got| Some(discriminant(&got(String::new())))) {
-        let kept: Vec<_> =
-            broken.iter().copied().filter(|seen| seen.wrong.as_ref().map(discriminant) == kind).collect();
-        findings.extend(unnamed(
-            suspects,
-            Failures { kept: &kept, unkept: if answered.is_empty() { unkept } else { 0 } },
-        ));
+    let in_ordinary =
+        |placed: &Placed| placed.clues.iter().filter(|&&at| inquiry.clues[at].is_ordinary()).count();
+    let widest = inquiry.placed.iter().max_by_key(|placed| in_ordinary(placed));
+    for placed in &inquiry.placed {
+        let takes_unkept = widest.is_some_and(|widest| std::ptr::eq(widest, placed));
+        findings.extend(seen(inquiry, placed, if takes_unkept { unkept - shared_out } else { 0 }));
     }
     findings
 }
 
 /// The finding for one fault of the best fit.
-fn named(suspects: &Suspects<'_>, at: usize, failures: Failures<'_>) -> Finding {
-    let (case, fit, fault) = (suspects.case, &suspects.fits[0], &suspects.faults[at]);
+fn named(inquiry: &Inquiry<'_>, at: usize, failures: &[&Clue], unkept: u64) -> Finding {
+    let (case, fit, fault) = (inquiry.case, &inquiry.fits[0], &inquiry.faults[at]);
     let partners: Vec<usize> = fit.iter().copied().filter(|&other| other != at).collect();
-    let (faulty, without) = (suspects.rule_with(fit), suspects.rule_with(&partners));
+    let (faulty, without) = (inquiry.rule_with(fit), inquiry.rule_with(&partners));
     // A failure is this fault's doing if it would be otherwise without it.
-    let is_own = |seen: &Observation| {
-        let [with, without] =
-            [&faulty, &without].map(|rule| rule.run(&seen.vector.input, &seen.vector.forged));
-        with != without
+    let acts = |vector: &Vector| {
+        faulty.run(&vector.input, &vector.forged) != without.run(&vector.input, &vector.forged)
     };
-    let own: Vec<&Observation> = failures.kept.iter().copied().filter(|seen| is_own(seen)).collect();
-    let simplest = own.iter().min_by_key(|seen| (seen.vector.catches(&without), seen.vector.complexity()));
+    let is_own = |clue: &Clue| {
+        let [with, without] = [&faulty, &without].map(|rule| clue.compare(rule));
+        with.reading.outcome != without.reading.outcome || with.hashes_alike() != without.hashes_alike()
+    };
+    let own: Vec<&Clue> = failures.iter().copied().filter(|clue| is_own(clue)).collect();
+    let is_clear = |clue: &Clue| !clue.compare(&faulty).contradicts() && !clue.seen.vector.catches(&without);
+    let simplest = own.iter().min_by_key(|clue| (!is_clear(clue), clue.seen.vector.complexity()));
 
     let stand_ins = |fit: &Vec<usize>| {
-        fit.iter().filter(|at| !partners.contains(at)).map(|&at| &suspects.faults[at]).collect()
+        fit.iter().filter(|at| !partners.contains(at)).map(|&at| &inquiry.faults[at]).collect()
     };
-    let others = suspects.fits.iter().filter(|other| !other.contains(&at));
+    let others = inquiry.fits.iter().filter(|other| !other.contains(&at));
     let others: Vec<Vec<&Fault>> = others.map(stand_ins).take(MOST_OTHERS).collect();
     let joined =
         |faults: &Vec<&Fault>| faults.iter().map(|fault| &*fault.name).collect::<Vec<_>>().join(" with ");
 
     // A fault that shows only beside its partner has no reach of its own to measure.
-    let observed = || reach_of(case.tally.observations.iter().map(|seen| (&seen.vector, is_own(seen))), true);
-    let estimator = RarityEstimator::new(&case.subject.op);
+    let observed = || reach_of(inquiry.clues.iter().map(|clue| (&clue.seen.vector, is_own(clue))), true);
+    let estimator = case.profile.estimator();
     let reach = estimator.reach(fault).or_else(observed).unwrap_or(Reach::Share(1.0));
     let widest = others.iter().flatten().filter_map(|other| estimator.reach(other)).fold(reach, Reach::wider);
-    let played = fit.iter().map(|&at| suspects.faults[at].name.clone()).collect();
     let heading = match others.len() {
         0 => shortened(&fault.name, 100),
         count => format!("{}, or {}", fault.name, counted(count, "other fault")),
     };
+    let example = simplest.and_then(|&simplest| {
+        let is_alone = is_clear(simplest);
+        let may_fail = |vector: &Vector| acts(vector) && !(is_alone && vector.catches(&without));
+        let plainer = shrink(inquiry, simplest, &may_fail, &|clue| !clue.compare(&faulty).contradicts());
+        let (example, vector) = (
+            example(inquiry, simplest, plainer.as_ref())?,
+            &plainer.as_ref().unwrap_or(simplest).seen.vector,
+        );
+        let faults = fit.iter().map(|&at| inquiry.faults[at].name.clone()).collect();
+        Some(Box::new(Example {
+            faults,
+            faulty: Some(faulty.trace(&vector.input, &vector.forged)),
+            ..example
+        }))
+    });
     Finding {
-        cause: Some(Cause { name: fault.name.clone(), widest }),
+        cause: Some(Cause { name: fault.name.clone(), widest, is_predicted: true }),
+        stage: Some(fault.stage),
         clause: Some(fault.clause),
         fix: Some(fault.fix),
         also_fits: others.iter().map(joined).collect(),
+        set_aside: inquiry.set_aside.clone(),
+        evidence: vec![predictions(inquiry, &faulty)],
         reach: Some(reach),
-        count: own.len() as u64 + failures.unkept * ordinary(&own) / ordinary(failures.kept).max(1),
-        example: simplest.and_then(|seen| example(suspects, seen, Some(&faulty), played)),
+        count: own.len() as u64 + unkept * ordinary(&own) / ordinary(failures).max(1),
+        example,
+        failures: listed(inquiry, &own),
         ..Finding::new(&case.subject.op.name, &case.subject.label, heading, fault.says.clone())
     }
 }
 
-/// Names the cause of failures that come and go.
-fn unsteady(finding: Finding, how: Unsteady) -> Finding {
-    let (name, says, fix) = match how {
-        Unsteady::DependsOnEarlierCalls => (
-            "depends-on-earlier-calls",
-            "Your answer depends on what was asked before: asked alone, the same input gets another.",
-            "Keep no cursor from call to call, and key any cache by every input.",
-        ),
-        Unsteady::Varies => (
-            "varies-between-calls",
-            "Your answer to one input varies from call to call.",
-            "Work the result out from the inputs alone, with no clock and no random number.",
-        ),
+/// How much of what the verifier did a faulty rule predicts.
+fn predictions(inquiry: &Inquiry<'_>, faulty: &Mutant) -> String {
+    let (all, fresh) = (inquiry.clues.len(), inquiry.clues.iter().filter(|clue| clue.is_fresh).count());
+    let missed = match inquiry.placed.is_empty() {
+        true => 0,
+        false => inquiry.clues.iter().filter(|clue| clue.compare(faulty).contradicts()).count(),
     };
-    // No measure of reach holds for such a bug, so no gate may tolerate it as rare.
-    let cause = Some(Cause { name: name.to_owned(), widest: Reach::Typed });
-    Finding {
-        cause,
-        heading: name.to_owned(),
-        says: says.to_owned(),
-        clause: Some("7.1"),
-        fix: Some(fix),
-        shared: Vec::new(),
-        ..finding
-    }
+    let faults = if inquiry.fits[0].len() == 1 { "this fault" } else { "the faults named" };
+    let answers = if missed == 0 {
+        format!("all {}", counted(all, "answer"))
+    } else {
+        format!("{} of {}", all - missed, counted(all, "answer"))
+    };
+    let hashes = if inquiry.alignment.is_some() { " and your hashes" } else { "" };
+    let fresh =
+        if fresh > 0 { format!("; {} asked to refute it", counted(fresh, "vector")) } else { String::new() };
+    format!("the rule with {faults} gives {answers}{hashes}{fresh}")
 }
 
-/// The finding for failures that no fault explains, if there are any.
-#[expect(clippy::cast_precision_loss, reason = "a reach is an estimate")]
-fn unnamed(suspects: &Suspects<'_>, Failures { kept, unkept }: Failures<'_>) -> Option<Finding> {
-    let (op, tally) = (&suspects.case.subject.op, suspects.case.tally);
-    let simplest = kept.iter().min_by_key(|seen| seen.vector.complexity())?;
-    let passing: Vec<&Observation> = tally.observations.iter().filter(|seen| seen.wrong.is_none()).collect();
-    let (count, by_chance, tried) =
-        (kept.len() as u64 + unkept, ordinary(kept) + unkept, tally.family(ORDINARY.name));
-    let reach = match by_chance {
-        0 => reach_of(kept.iter().chain(&passing).map(|seen| (&seen.vector, seen.wrong.is_some())), true),
-        _ => Some(Reach::share(by_chance as f64 / (tried.passed + tried.diverged) as f64)),
+/// The finding for failures that no fault predicts.
+fn seen(inquiry: &Inquiry<'_>, placed: &Placed, unkept: u64) -> Option<Finding> {
+    let (case, rule) = (inquiry.case, inquiry.best_rule());
+    let (op, tally) = (&case.subject.op, case.tally);
+    let own: Vec<&Clue> = placed.clues.iter().map(|&at| &inquiry.clues[at]).collect();
+    let is_shown = |clue: &Clue| !placed.is_of_hashes || clue.view.is_some();
+    let simplest = *own.iter().min_by_key(|clue| (!is_shown(clue), clue.seen.vector.complexity()))?;
+    let passing: Vec<&Clue> =
+        inquiry.clues.iter().filter(|clue| !clue.is_failure() && !clue.is_fresh).collect();
+    let (by_chance, tried) = (ordinary(&own) + unkept, tally.family(ORDINARY.name));
+    let by_edges =
+        || reach_of(own.iter().chain(&passing).map(|clue| (&clue.seen.vector, clue.is_failure())), true);
+    let counted_reach =
+        (by_chance > 0).then(|| Reach::share(by_chance as f64 / (tried.passed + tried.diverged) as f64));
+    let measured = placed.reach.or(counted_reach);
+
+    let got = simplest.seen.wrong.as_ref()?;
+    let is_steady = placed.stage != Some(Stage::State) && !got.is_breakdown() && inquiry.has_evidence();
+    let name_at_hash = |clue: &Clue| parting(&rule, clue).map(|parting| parting.cause.name);
+    let fails_alike = |clue: &Clue| {
+        clue.seen.wrong.as_ref().map(discriminant) == Some(discriminant(got))
+            && clue.compare(&rule).contradicts()
+            && name_at_hash(clue) == name_at_hash(simplest)
     };
-    let (says, clause) = match simplest.wrong.as_ref()? {
-        Got::Crash(_) => ("The verifier crashes on", Some("7.6")),
-        Got::Hang(_) => ("The verifier hangs on", Some("7.6")),
-        Got::Unanswered(_) => ("The verifier ignores, and never answers,", Some("7.6")),
-        _ if suspects.case.is_cut_short || tally.observations.len() < LEAST_EVIDENCE => {
-            ("The run was too short, or was cut short, to name a cause for", None)
+    let plainer = is_steady
+        .then(|| shrink(inquiry, simplest, &|vector| !vector.catches(&rule), &fails_alike))
+        .flatten();
+    let mut example = example(inquiry, simplest, plainer.as_ref())?;
+    example.needs_whole_run |= placed.stage == Some(Stage::State);
+    let shown = plainer.as_ref().unwrap_or(simplest);
+    let at_hash = parting(&rule, shown).filter(|_| placed.is_of_hashes);
+    example.faulty = shown.view.as_ref().filter(|_| at_hash.is_some()).map(|view| Trace {
+        events: view.aligned.iter().map(|hashed| Event::Hash(hashed.call.clone(), hashed.digest)).collect(),
+        outcome: Err(NoResult::Unpredictable),
+    });
+
+    let says = match (&placed.cause, at_hash, placed.stage) {
+        (_, Some(at_hash), _) => at_hash.cause.says,
+        (Some(cause), ..) => cause.says.clone(),
+        _ if case.is_cut_short || !inquiry.has_evidence() => {
+            "The run was too short, or was cut short, to name a cause.".to_owned()
         }
-        _ => (
-            "No known fault, or pair of faults, predicts the answers to",
-            simplest.vector.edge.as_ref().map(|edge| edge.family.clause),
-        ),
+        (_, _, Some(stage)) => {
+            format!("No known fault predicts these answers. You leave the rule {}.", stage.place())
+        }
+        _ => "No known fault predicts these answers, and nothing shows where you leave the rule.".to_owned(),
     };
-    let failure = |seen: &&Observation| {
+    let heading = match (&placed.cause, placed.stage) {
+        (Some(cause), _) => cause.name.clone(),
+        (_, Some(stage)) => format!("unknown cause at the stage {stage} of {}", op.name),
+        _ => format!("unknown cause on {}", op.name),
+    };
+    let mut shared = match is_steady || got.is_breakdown() {
+        true => patterns(&op.rule, &observations(&own), &observations(&passing)),
+        false => Vec::new(),
+    };
+    if !op.is_built_in() && is_steady {
+        shared
+            .push("the scheme may be what is wrong: its real rounds seldom show how an edge behaves".into());
+    }
+    let family_clause = simplest.seen.vector.edge.as_ref().map(|edge| edge.family.clause);
+    Some(Finding {
+        // Nothing bounds what else such a bug does, so no gate may tolerate it as rare.
+        cause: placed.cause.as_ref().map(|it| Cause {
+            name: it.name.clone(),
+            widest: Reach::Typed,
+            is_predicted: false,
+        }),
+        stage: placed.stage,
+        clause: placed.cause.as_ref().map(|cause| cause.clause).or(family_clause.filter(|_| is_steady)),
+        fix: placed.cause.as_ref().map(|cause| cause.fix),
+        set_aside: inquiry.set_aside.clone(),
+        evidence: placed.evidence.clone(),
+        shared,
+        reach: measured.or_else(by_edges),
+        is_reach_guessed: measured.is_none(),
+        count: own.len() as u64 + unkept,
+        example: Some(Box::new(example)),
+        failures: listed(inquiry, &own),
+        ..Finding::new(&op.name, &case.subject.label, heading, says)
+    })
+}
+
+fn observations<'a>(clues: &[&'a Clue]) -> Vec<&'a Observation> {
+    clues.iter().map(|clue| &clue.seen).collect()
+}
+
+/// The family, id and wrong answer of each failure.
+fn listed(inquiry: &Inquiry<'_>, failures: &[&Clue]) -> Vec<(&'static str, String, String)> {
+    let failure = |Clue { seen, .. }: &&Clue| {
         let got = match seen.wrong.as_ref()? {
             Got::Answer(answer) => shortened(&answer.json(), 200),
             other => other.kind().to_owned(),
         };
-        Some((seen.vector.family().name, seen.vector.id(op), got))
+        Some((seen.vector.family().name, seen.vector.id(&inquiry.case.subject.op), got))
     };
-    let kind = simplest.wrong.as_ref().filter(|got| got.is_breakdown()).map_or("unknown cause", Got::kind);
-    let mut shared = shared(&op.rule, kept, &passing);
-    if !op.is_built_in() {
-        shared
-            .push("the scheme may be what is wrong: its real rounds seldom show how an edge behaves".into());
-    }
-    Some(Finding {
-        clause,
-        shared,
-        reach,
-        count,
-        example: example(suspects, simplest, None, Vec::new()),
-        failures: kept.iter().filter_map(failure).collect(),
-        ..Finding::new(
-            &op.name,
-            &suspects.case.subject.label,
-            format!("{kind} on {}", op.name),
-            format!("{says} {}.", counted(count, "vector")),
-        )
-    })
+    failures.iter().filter_map(failure).collect()
 }
 
-fn example(
-    suspects: &Suspects<'_>,
-    seen: &Observation,
-    faulty: Option<&Mutant>,
-    faults: Vec<String>,
-) -> Option<Box<Example>> {
-    let (op, vector) = (&suspects.case.subject.op, &seen.vector);
+/// The example for a vector of the run, or for the plainer input that it was shrunk to.
+fn example(inquiry: &Inquiry<'_>, found: &Clue, plainer: Option<&Clue>) -> Option<Example> {
+    let (case, seen) = (inquiry.case, &plainer.unwrap_or(found).seen);
+    let (op, vector, unit) = (&case.subject.op, &seen.vector, &case.subject.unit);
     let params = op.rule.params.iter();
     let pins =
         params.clone().filter_map(|param| Some(format!("{}={}", param.name, param.pinned.as_ref()?.typed())));
-    Some(Box::new(Example {
-        id: vector.id(op),
+    let is_spelt = plainer.is_some() || case.only.contains(&vector.spelt_id(op));
+    let got = seen.wrong.clone()?;
+    let given = if let Got::Answer(answer) = &got { Some(unit.express(answer)) } else { None };
+    Some(Example {
+        id: if is_spelt { vector.spelt_id(op) } else { vector.id(op) },
         family: vector.family().name,
-        note: vector.edge.as_ref().map(|edge| edge.note().to_owned()),
+        note: vector.edge.as_ref().filter(|_| !is_spelt).map(|edge| edge.note().to_owned()),
         input: params.map(|param| param.name.clone()).zip(vector.input.clone()).collect(),
         forged: vector.forged.clone(),
         expected: vector.expected.clone(),
-        got: seen.wrong.clone()?,
+        got,
+        in_unit: (!unit.is_the_ops()).then(|| super::finding::InUnit {
+            expected: vector.expected.as_ref().map(|it| unit.express(it)),
+            got: given,
+        }),
         repeat: String::new(),
         explain: String::new(),
-        needs_whole_run: suspects.case.unsteady.is_some()
-            || suspects.case.is_reaimed && vector.edge.is_some(),
-        faults,
+        needs_whole_run: case.witness.rehashed.is_some()
+            && vector.edge.is_some()
+            && !is_spelt
+            && !is_of_inputs(vector),
+        faults: Vec::new(),
         pins: pins.collect(),
-        right: suspects.right.trace(&vector.input, &vector.forged),
-        faulty: faulty.map(|faulty| faulty.trace(&vector.input, &vector.forged)),
-    }))
+        right: inquiry.right.trace(&vector.input, &vector.forged),
+        faulty: None,
+    })
+}
+
+/// Whether a vector aims at an input, and so is the same however the verifier hashes.
+fn is_of_inputs(vector: &Vector) -> bool {
+    vector.family().input.is_some() && vector.forged.is_empty()
 }

@@ -8,12 +8,12 @@ use crate::scheme::Op;
 use crate::text::shell_line;
 use crate::verifier::{Check, CheckOptions, Patience};
 
-/// The least score at which a shape explains the wrong answers. It leaves room for a real bug as well.
+/// The least score at which a shape is worth a run.
 const EXPLAINS: usize = 850;
 
-/// The options under which a verifier that got nearly everything wrong would be right, if there are any.
+/// Another shape in which a verifier that got nearly everything wrong may be right, with its options in words.
 /// A function is called with made-up arguments for this, so only where it can be confined.
-pub fn hint(check: &Check, op: &Op, patience: Patience) -> Option<String> {
+pub fn hint(check: &Check, op: &Op, patience: Patience) -> Option<(Check, String)> {
     if check.function().is_some() && !Confinement::is_available() {
         return None;
     }
@@ -33,6 +33,6 @@ pub fn hint(check: &Check, op: &Op, patience: Patience) -> Option<String> {
     }
     let warning = found.doubt.map(|doubt| format!("{doubt}, which may be the bug. If that is meant, "));
     let warning = warning.unwrap_or_default();
-    (!changes.is_empty())
-        .then(|| format!("{warning}the answers are right in another shape: {}", changes.join(" and ")))
+    let words = format!("{warning}the answers are right in another shape: {}", changes.join(" and "));
+    (!changes.is_empty()).then_some((found.check, words))
 }

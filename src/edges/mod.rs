@@ -5,6 +5,7 @@ mod curve;
 mod digests;
 mod forge;
 mod maker;
+mod near;
 mod parameters;
 mod rejections;
 mod results;
@@ -21,6 +22,7 @@ use indexmap::IndexMap;
 
 pub use forge::probes;
 use maker::Maker;
+pub use near::near_steps;
 pub use scan::{BoundaryScan, Thoroughness};
 #[cfg(test)]
 pub use scanned::scan_table;

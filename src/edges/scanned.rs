@@ -64,19 +64,16 @@ pub fn scans(op: &Op) -> Vec<(DrawSite<'_>, Option<Arc<BoundaryScan>>)> {
 }
 
 impl BoundaryScan {
-    /// Every word that one fault gets wrong at a site, as far as the steps are walked.
+    /// For each of some faults that is slight, every word that it gets wrong at a site, as far as the steps are walked.
     pub fn all_witnesses(
         rule: &Rule,
         site: &DrawSite<'_>,
-        fault: &Fault,
+        faults: &[&Fault],
         thoroughness: Thoroughness,
-    ) -> Vec<Words> {
-        let scan = Stairs::new(site).map(|stairs| Self::take(rule, &stairs, &[fault], thoroughness));
-        scan.iter()
-            .flat_map(|scan| &scan.traps)
-            .flat_map(|it| &it.words)
-            .map(|&[first, last]| first..=last)
-            .collect()
+    ) -> Vec<Vec<Words>> {
+        let scan = Stairs::new(site).map(|stairs| Self::take(rule, &stairs, faults, thoroughness));
+        let traps = scan.iter().flat_map(|scan| &scan.traps);
+        traps.map(|trap| trap.words.iter().map(|&[first, last]| first..=last).collect()).collect()
     }
 }
 

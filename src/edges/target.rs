@@ -118,7 +118,7 @@ impl<'a> DigestTarget<'a> {
         Self { edge: Arc::new(Edge { wording: Some(wording.to_owned()), ..Edge::clone(&self.edge) }), ..self }
     }
 
-    pub(super) fn copies(self, copies: usize) -> Self {
+    pub fn copies(self, copies: usize) -> Self {
         Self { copies, ..self }
     }
 

@@ -26,8 +26,8 @@ impl Round<'_, '_> {
         let key = hashing.key.as_ref().map(&mut render).transpose()?;
         let mut call = HashCall { hash: hashing.hash, key, message: render(&hashing.message)? };
         self.hooks.iter_mut().for_each(|hook| hook.hashing(&mut call));
-        let real = call.digest();
-        self.hooks.iter_mut().for_each(|hook| hook.hashed(stream, &call, &real));
+        let mut real = call.digest();
+        self.hooks.iter_mut().for_each(|hook| hook.hashed(stream, &call, &mut real));
         Ok(self.forged.iter().find(|forgery| forgery.real == real).map_or(real, |forgery| forgery.digest))
     }
 

@@ -70,7 +70,7 @@ pub trait Hooks {
     fn hashing(&mut self, call: &mut HashCall) {}
 
     /// A hash of a stream came out as `real`, which a forgery may yet replace.
-    fn hashed(&mut self, stream: usize, call: &HashCall, real: &Digest) {}
+    fn hashed(&mut self, stream: usize, call: &HashCall, real: &mut Digest) {}
 
     /// A block of a stream is about to be read from.
     fn block(&mut self, stream: usize, digest: &mut Digest) {}
@@ -105,7 +105,7 @@ pub trait Hooks {
 
 /// Keeps each hash of a round, with its stream and its real digest.
 impl Hooks for Vec<(usize, HashCall, Digest)> {
-    fn hashed(&mut self, stream: usize, call: &HashCall, real: &Digest) {
+    fn hashed(&mut self, stream: usize, call: &HashCall, real: &mut Digest) {
         self.push((stream, call.clone(), *real));
     }
 }

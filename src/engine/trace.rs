@@ -37,7 +37,7 @@ pub enum Event {
 }
 
 impl Hooks for Vec<Event> {
-    fn hashed(&mut self, _: usize, call: &HashCall, real: &Digest) {
+    fn hashed(&mut self, _: usize, call: &HashCall, real: &mut Digest) {
         self.push(Event::Hash(call.clone(), *real));
     }
 

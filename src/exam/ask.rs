@@ -5,7 +5,8 @@ use std::sync::Mutex;
 
 use sha2::{Digest, Sha256};
 
-use super::{Exam, Rehashed};
+use super::Exam;
+use crate::diagnosis::{Rehashed, Witness};
 use crate::edges;
 use crate::implementation::Question;
 use crate::observation::{Gap, Got, Judgement, Response};
@@ -17,8 +18,6 @@ use crate::vector::json::write_ascii;
 
 /// Is called with the op's name for each vector that is done.
 pub type Progress<'a> = &'a (dyn Fn(&str) + Sync);
-
-type Vectors<'a> = Box<dyn Iterator<Item = Vector> + Send + 'a>;
 
 /// What is known of whether forged digests take in a verifier (clause 7.5).
 #[derive(Default)]
@@ -98,23 +97,27 @@ impl Exam<'_> {
         )
     }
 
+    /// Whether probes have shown that forged digests take.
+    pub(super) fn can_forge(&self) -> bool {
+        lock(&self.probes).sent > 0 && self.why_unforgeable().is_none()
+    }
+
     /// What is left to ask after the probes: the forged vectors, or else real seeds under a faulty hashing.
-    fn rest(&self) -> Vectors<'_> {
+    fn rest(&self) -> Vec<Vector> {
         let is_wanted = |it: &Vector| !it.forged.is_empty() && self.subject.op.rule.keeps_pins(&it.input);
         let waiting = lock(&self.probes).waiting;
         let forged = self.supply.vectors().filter(is_wanted).take(waiting);
-        let Some(why) = self.why_unforgeable() else { return Box::new(forged) };
+        let Some(why) = self.why_unforgeable() else { return forged.collect() };
         forged.for_each(|vector| self.skip(vector, Gap::Unforged, why));
-        Box::new(self.rehashed.get().into_iter().flat_map(Rehashed::real_seeds))
+        self.rehashed.get().map(Rehashed::real_seeds).unwrap_or_default()
     }
 
-    /// A vector that did not come straight from the supply, as it is to be asked.
-    fn prepared(&self, mut vector: Vector) -> Vector {
-        vector.expected.iter_mut().for_each(|right| self.subject.order(right));
-        match self.rehashed.get() {
-            Some(rehashed) if !vector.forged.is_empty() => rehashed.aim(vector),
-            _ => vector,
-        }
+    /// Some vectors that did not come straight from the supply, as they are to be asked.
+    fn prepared(&self, mut vectors: Vec<Vector>) -> Vec<Question> {
+        vectors.iter_mut().flat_map(|it| &mut it.expected).for_each(|right| self.subject.order(right));
+        let show = |vectors: &[&Vector]| self.implementation.hashes(self.index, vectors);
+        self.rehashed.get().inspect(|rehashed| rehashed.aim(&show, &mut vectors));
+        vectors.into_iter().map(|vector| self.question(vector)).collect()
     }
 
     fn question(&self, vector: Vector) -> Question {
@@ -138,21 +141,19 @@ pub fn ask_all(exams: &[Exam<'_>], digest: &Mutex<Sha256>, progress: Progress<'_
     for exam in exams.iter().filter(|exam| !exam.supply.is_repeat()) {
         let mut tally = lock(&exam.tally);
         tally.withdraw_allowed_refusals();
-        if let Some(rehashed) = Rehashed::find(&exam.subject.op, &tally) {
+        let summon = Some(implementation);
+        let mut witness = Witness::new(&summon, exam.index, implementation.is_slow(), &tally);
+        witness.can_forge = implementation.why_unforgeable().is_none();
+        if let Some(rehashed) = Rehashed::find(&exam.subject.op, &tally, &witness) {
             exam.rehashed.get_or_init(|| rehashed);
         }
     }
     if implementation.why_unforgeable().is_none() {
         // Probes have marks of their own, since a verifier that they crash has done nothing wrong.
-        let probe = |exam: &Exam<'_>, it| Question {
-            mark: exams.len() + exam.index,
-            ..exam.question(exam.prepared(it))
-        };
-        let mut probes =
-            exams.iter().flat_map(|exam| exam.probes().into_iter().map(move |it| probe(exam, it)));
-        implementation.ask(&mut probes, on_response)?;
+        let probes = exams.iter().flat_map(|exam| exam.prepared(exam.probes()));
+        let probes = Vec::from_iter(probes.map(|it| Question { mark: exams.len() + it.subject, ..it }));
+        implementation.ask(&mut probes.into_iter(), on_response)?;
     }
-    let rest: Vec<_> =
-        exams.iter().map(|exam| exam.rest().map(|it| exam.question(exam.prepared(it)))).collect();
-    implementation.ask(&mut rest.into_iter().flatten(), on_response)
+    let rest: Vec<_> = exams.iter().flat_map(|exam| exam.prepared(exam.rest())).collect();
+    implementation.ask(&mut rest.into_iter(), on_response)
 }

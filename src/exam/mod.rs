@@ -2,7 +2,6 @@
 
 mod ask;
 mod gaps;
-mod reaim;
 mod recheck;
 mod supply;
 mod unasked;
@@ -11,13 +10,12 @@ use std::sync::{Mutex, OnceLock};
 
 use ask::Probes;
 pub use ask::{Progress, ask_all};
-use reaim::Rehashed;
 pub use recheck::recheck;
 use supply::Supply;
 pub use supply::{Extent, Selection};
 pub use unasked::Unasked;
 
-use crate::diagnosis::{self, Case, Finding, Unsteady};
+use crate::diagnosis::{self, Case, Finding, Profile, Rehashed, Summon, Unsteady, Witness};
 use crate::implementation::{Implementation, Subject};
 use crate::observation::Tally;
 use crate::scheme::Library;
@@ -78,7 +76,7 @@ impl<'a> Exam<'a> {
                 .into_iter()
                 .chain(self.supply.unknown_ids().into_iter().map(unknown))
                 .collect(),
-            unasked: gaps::unasked(self, &tally, findings.iter().any(|finding| finding.cause.is_some())),
+            unasked: gaps::unasked(self, &tally, findings.iter().any(Finding::is_predicted)),
             undefined: self.supply.undefined().iter().map(|edges| format!("{name}: {edges}")).collect(),
             is_unsteady: self.unsteady.get().is_some(),
             tally,
@@ -87,17 +85,41 @@ impl<'a> Exam<'a> {
     }
 }
 
+/// An implementation in a new process, which is started only if diagnosis has a question.
+struct Fresh<'a> {
+    implementation: &'a dyn Implementation,
+    started: OnceLock<Option<Box<dyn Implementation + Send + 'a>>>,
+}
+
+impl Summon for Fresh<'_> {
+    fn summon(&self) -> Option<&dyn Implementation> {
+        let fresh = self.started.get_or_init(|| self.implementation.afresh());
+        Some(fresh.as_deref().map_or(self.implementation, |fresh| fresh))
+    }
+}
+
 /// The outcome of each exam, once it has been asked. A verifier may be found to follow any op of `library`.
 pub fn conclude(exams: &[Exam<'_>], library: &Library) -> Vec<Outcome> {
+    let Some(&Exam { implementation, .. }) = exams.first() else { return Vec::new() };
+    let can_forge: Vec<bool> = exams.iter().map(Exam::can_forge).collect();
     let tallies: Vec<Tally> = exams.iter().map(|exam| std::mem::take(&mut *lock(&exam.tally))).collect();
-    let cases = exams.iter().zip(&tallies).map(|(exam, tally)| Case {
-        subject: exam.subject,
-        tally,
-        replay: Box::new(|visit| exam.supply.vectors().for_each(visit)),
-        library,
-        unsteady: exam.unsteady.get().copied(),
-        is_reaimed: exam.rehashed.get().is_some(),
-        is_cut_short: exam.implementation.was_interrupted(),
+    let profiles: Vec<Profile> = exams.iter().map(|exam| Profile::new(&exam.subject.op, library)).collect();
+    let (nobody, fresh) = (None, Fresh { implementation, started: OnceLock::new() });
+    let cases = exams.iter().zip(&tallies).zip(&profiles).map(|((exam, tally), profile)| {
+        // What a verifier says whose answers come and go is no evidence.
+        let summon: &dyn Summon = if exam.unsteady.get().is_some() { &nobody } else { &fresh };
+        let mut witness = Witness::new(summon, exam.index, implementation.is_slow(), tally);
+        (witness.can_forge, witness.rehashed) = (can_forge[exam.index], exam.rehashed.get());
+        Case {
+            subject: exam.subject,
+            profile,
+            tally,
+            replay: Box::new(|visit| exam.supply.vectors().for_each(visit)),
+            witness,
+            recheck: Box::new(|seen| exam.unsteady.get().copied().or_else(|| recheck::one(exam, seen))),
+            only: exam.supply.only(),
+            is_cut_short: implementation.was_interrupted(),
+        }
     });
     let findings = diagnosis::diagnose(&cases.collect::<Vec<_>>());
     exams

@@ -71,6 +71,12 @@ pub fn recheck(exams: &[Exam<'_>], overlapped: bool) -> bool {
     true
 }
 
+/// How the answer to a failure changes when it is asked alone, if it does.
+pub(super) fn one(exam: &Exam<'_>, seen: &Observation) -> Option<Unsteady> {
+    let alone = || ask_again(&[(exam, seen.clone())])?.pop();
+    (!is_alike(seen.wrong.as_ref(), alone()?.as_ref())).then(|| why_changed(seen, alone))?
+}
+
 /// Why the answer to a vector changed. `alone` asks that vector in a new process.
 fn why_changed(seen: &Observation, alone: impl Fn() -> Option<Option<Got>>) -> Option<Unsteady> {
     let first = alone()?;

@@ -79,6 +79,11 @@ impl<'a> Supply<'a> {
         !self.selection.only.is_empty()
     }
 
+    /// The ids of those vectors.
+    pub fn only(&self) -> &'a [String] {
+        &self.selection.only
+    }
+
     fn extent(&self) -> Extent {
         let is_small = self.implementation.is_slow() && !self.is_repeat() && self.selection.stored.is_none();
         if is_small { self.selection.extent } else { Extent::Everything }
@@ -88,7 +93,9 @@ impl<'a> Supply<'a> {
     pub fn unknown_ids(&self) -> Vec<&str> {
         let op = &self.subject.op;
         let wanted = self.selection.only.iter().map(String::as_str);
-        let mut wanted: Vec<&str> = wanted.filter(|id| Vector::op_of(id) == Some(&op.name)).collect();
+        let is_sought =
+            |id: &&str| Vector::op_of(id) == Some(&op.name) && Vector::from_spelt_id(op, id).is_none();
+        let mut wanted: Vec<&str> = wanted.filter(is_sought).collect();
         if !wanted.is_empty() {
             self.vectors().for_each(|vector| wanted.retain(|id| *id != vector.id(op)));
         }
@@ -119,7 +126,8 @@ impl<'a> Supply<'a> {
         } else {
             Box::new(self.edges().into_iter().chain(self.selection.recipe.ordinary(op)))
         };
-        let chosen = all.filter(move |vector| only.is_empty() || only.contains(&vector.id(op)));
+        let spelt = only.iter().filter_map(|id| Vector::from_spelt_id(op, id));
+        let chosen = spelt.chain(all.filter(move |vector| only.is_empty() || only.contains(&vector.id(op))));
         chosen.take(if only.is_empty() { usize::MAX } else { only.len() }).map(|mut vector| {
             vector.expected.iter_mut().for_each(|expected| self.subject.order(expected));
             vector

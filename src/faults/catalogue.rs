@@ -5,15 +5,18 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Fault, Hook, Mutant, Scope};
+use super::{Fault, Hook, Mutant, Scope, Stage};
 use crate::rule::expr::Expr;
 use crate::rule::{Draw, Formula, Rule};
 use crate::value::{NoResult, Outcome, Value};
 
+/// How many of the lowest values of a fault's number diagnosis tries.
+const SMALL_NUMBERS: usize = 128;
+
 pub(super) struct Catalogue<'a> {
     pub rule: &'a Rule,
-    /// Numbers to try in each fault that has one, beside the usual.
-    wanted: &'a [u32],
+    /// For diagnosis: the numbers that were measured. Each fault with a number then has the small ones too.
+    measured: Option<&'a [f64]>,
     /// What the names end in of the faults that are added now. It tells one step's faults from another's.
     pub suffix: String,
     faults: IndexMap<String, Fault>,
@@ -31,8 +34,8 @@ pub(super) struct Group<'a> {
 }
 
 impl<'a> Catalogue<'a> {
-    pub fn new(rule: &'a Rule, wanted: &'a [u32]) -> Self {
-        Self { rule, wanted, suffix: String::new(), faults: IndexMap::new() }
+    pub fn new(rule: &'a Rule, measured: Option<&'a [f64]>) -> Self {
+        Self { rule, measured, suffix: String::new(), faults: IndexMap::new() }
     }
 
     pub fn group(&mut self, scope: Scope, clause: &'static str, fix: &'static str) -> Group<'_> {
@@ -47,17 +50,20 @@ impl<'a> Catalogue<'a> {
         }
     }
 
-    /// The values of a fault's number: the usual ones, and those that are wanted and make sense.
+    /// The values of a fault's number that make sense: the usual ones, and for diagnosis, the small and the measured.
     pub fn numbers(
         &self,
         usual: impl IntoIterator<Item = u32>,
         sensible: RangeInclusive<u32>,
     ) -> IndexSet<u32> {
-        usual
-            .into_iter()
-            .chain(self.wanted.iter().copied())
-            .filter(|number| sensible.contains(number))
-            .collect()
+        let small = sensible.clone().take(if self.measured.is_some() { SMALL_NUMBERS } else { 0 });
+        let measured =
+            self.measured().into_iter().filter_map(|it| Value::from(it).integer()?.try_into().ok());
+        usual.into_iter().chain(small).chain(measured).filter(|number| sensible.contains(number)).collect()
+    }
+
+    pub fn measured(&self) -> Vec<f64> {
+        self.measured.unwrap_or_default().to_vec()
     }
 
     pub fn into_faults(self) -> Vec<Fault> {
@@ -76,7 +82,10 @@ impl Group<'_> {
         let &mut Self { scope, id: group, clause, fix, .. } = self;
         self.faults.entry(name.into() + self.suffix).or_insert_with_key(|name| {
             let (name, says, effect) = (name.clone(), says.into(), Arc::new(effect));
-            Fault { name, says, clause, fix, scope, group, is_doubles_for_exact: false, effect }
+            let is_of_input = scope == Scope::Inputs && clause == "6.2";
+            let stage = if is_of_input { Stage::Input } else { Stage::of_clause(clause) };
+            let (is_doubles_for_exact, is_unusual) = Default::default();
+            Fault { name, says, clause, fix, stage, scope, group, is_doubles_for_exact, is_unusual, effect }
         })
     }
 
@@ -180,6 +189,11 @@ impl Group<'_> {
         says: impl Into<String>,
         change: impl Fn(Value) -> Outcome + Send + Sync + 'static,
     ) {
-        self.hook(name, says, Hook::Result(Arc::new(change)));
+        let hook = Hook::Result(Arc::new(change));
+        let fault = self.add(name, says, move |mutant| mutant.hooks.push(hook.clone()));
+        // What is done to the result is done after the digest has been read.
+        if fault.stage != Stage::Collect {
+            fault.stage = Stage::Map;
+        }
     }
 }

@@ -11,6 +11,15 @@ const PREFIX: &str = "wrong-cell:";
 /// How many cells the fault's sentence lists.
 const LISTED: usize = 6;
 
+/// The group of these faults, of which one stands for all the wrong cells.
+const GROUP: usize = usize::MAX - 1;
+
+impl Fault {
+    pub fn is_of_cells(&self) -> bool {
+        self.group == GROUP
+    }
+}
+
 /// The fault of a verifier that has these values in these cells.
 pub fn wrong_cells(rule: &Rule, cells: &[(&Entry, Value)]) -> Option<Fault> {
     let names: Vec<String> =
@@ -21,9 +30,9 @@ pub fn wrong_cells(rule: &Rule, cells: &[(&Entry, Value)]) -> Option<Fault> {
         .extend((cells.len() > LISTED).then(|| format!("and {} more cells differ", cells.len() - LISTED)));
     let values: HashMap<_, _> =
         cells.iter().map(|(cell, value)| (cell.path.clone(), value.clone())).collect();
-    let mut catalogue = Catalogue::new(rule, &[]);
+    let mut catalogue = Catalogue::new(rule, None);
     let mut group = catalogue.group(Scope::Round, "4.8", "Copy the table of the rule, cell by cell.");
-    group.id = usize::MAX - 1;
+    group.id = GROUP;
     group.add(format!("{PREFIX}{}", names.join(";")), format!("{}.", sentences.join("; ")), move |mutant| {
         let tables = mutant
             .rule

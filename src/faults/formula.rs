@@ -6,7 +6,7 @@ use num_rational::Ratio;
 use super::template::WrongFormula;
 use super::{Catalogue, Group, Scope};
 use crate::rule::Formula;
-use crate::rule::expr::{Binary, Expr, Unary};
+use crate::rule::expr::{Binary, Constant, Expr, Unary};
 
 /// A name, what the verifier does, and what it computes where the rule rounds `v`.
 const ROUNDINGS: [[&str; 3]; 7] = [
@@ -187,7 +187,11 @@ fn constants(catalogue: &mut Catalogue<'_>, map: &Formula) {
     let parts = map.expr.parts();
     for &part in &parts {
         let misses: Vec<Expr> = match part {
-            Expr::Constant(constant) => near_misses(constant.exact).into_iter().map(Expr::constant).collect(),
+            Expr::Constant(constant) => {
+                let measured = catalogue.measured().into_iter().filter_map(Constant::of);
+                let measured = measured.filter(|it| it != constant).map(Expr::Constant);
+                near_misses(constant.exact).into_iter().map(Expr::constant).chain(measured).collect()
+            }
             Expr::Range | Expr::Name(..)
                 if parts.iter().any(|it| it.is_arithmetic() && it.operands().contains(part)) =>
             {

@@ -19,17 +19,23 @@ mod rejection;
 mod reorder;
 mod results;
 mod seeds;
+mod stage;
 mod template;
 mod turns;
+mod unusual;
 mod words;
 
-use std::sync::Arc;
+use std::collections::HashSet;
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
 
 use catalogue::{Catalogue, Group};
 pub use cells::wrong_cells;
 pub use mutant::Mutant;
 use mutant::{Hook, THROWS};
 pub use other_rules::other_rules;
+pub use stage::Stage;
 
 use crate::document::suggest;
 use crate::rule::expr::{Binary, Expr};
@@ -47,11 +53,14 @@ pub struct Fault {
     /// The clause that it breaks.
     pub clause: &'static str,
     pub fix: &'static str,
+    pub stage: Stage,
     pub scope: Scope,
     /// Faults of one group are other choices for one thing, so that no verifier has two of them.
     pub group: usize,
     /// Whether doubles in place of exact arithmetic is all that it is.
     pub is_doubles_for_exact: bool,
+    /// Whether it is made only for diagnosis, so that no vector aims at it.
+    pub is_unusual: bool,
     effect: Arc<dyn Fn(&mut Mutant) + Send + Sync>,
 }
 
@@ -103,13 +112,13 @@ pub fn combined<'a>(rule: &Rule, faults: impl IntoIterator<Item = &'a Fault>) ->
 pub fn of(op: &Op) -> Vec<Fault> {
     let is_variant = |other: &&Op| other.scheme_name() == op.scheme_name() && other.game() == op.game();
     let variants = other_rules(op, Library::built_in().ops().iter().filter(is_variant));
-    let faults = [variants, with_numbers(op, &[])].concat();
+    let faults = [variants, catalogued(op, None)].concat();
     faults.into_iter().filter(|fault| !op.is_order_free || fault.scope != Scope::Order).collect()
 }
 
-/// The faults of an op. One that has a number, such as a length, comes with the usual ones and with `numbers`.
-pub fn with_numbers(op: &Op, numbers: &[u32]) -> Vec<Fault> {
-    let (rule, mut catalogue) = (&op.rule, Catalogue::new(&op.rule, numbers));
+/// The usual faults of an op, and with `measured` numbers, the unusual ones too.
+fn catalogued(op: &Op, measured: Option<&[f64]>) -> Vec<Fault> {
+    let (rule, mut catalogue) = (&op.rule, Catalogue::new(&op.rule, measured));
     let draws = rule.draws();
     let (mut reads, mut formulas) = (Vec::<DrawView>::new(), Vec::<&Formula>::new());
     draws
@@ -168,19 +177,46 @@ pub fn with_numbers(op: &Op, numbers: &[u32]) -> Vec<Fault> {
     catalogue.suffix.clear();
     bounds::bets(&mut catalogue);
     results::add(&mut catalogue);
+    if measured.is_some() {
+        unusual::hashing(&mut catalogue);
+        for (nth, &draw) in reads.iter().enumerate() {
+            catalogue.suffix = suffix(nth, &draw.name);
+            unusual::reading(&mut catalogue, draw);
+        }
+        for (nth, formula) in formulas.iter().enumerate() {
+            catalogue.suffix = suffix(nth, rule.step_of(formula));
+            unusual::formula(&mut catalogue, formula);
+        }
+        for (nth, &draw) in draws.iter().filter(|draw| draw.collect.is_some()).enumerate() {
+            catalogue.suffix = suffix(nth, &draw.name);
+            unusual::collecting(&mut catalogue, draw);
+        }
+        catalogue.suffix.clear();
+        unusual::results(&mut catalogue);
+    }
     catalogue.into_faults()
+}
+
+/// Every fault that diagnosis tries on an op: other rules, the usual faults, and the unusual ones.
+pub fn suspects(op: &Op, library: &Library, measured: &[f64]) -> Vec<Fault> {
+    let usual: HashSet<String> = catalogued(op, None).into_iter().map(|fault| fault.name).collect();
+    let all = catalogued(op, Some(measured)).into_iter();
+    let all = all.map(|fault| Fault { is_unusual: !usual.contains(&fault.name), ..fault });
+    other_rules(op, library.ops()).into_iter().chain(all).collect()
 }
 
 /// Every fault of an op that these names could mean, in the order of the catalogue.
 pub fn known(op: &Op, library: &Library, names: &[String]) -> Vec<Fault> {
-    let numbers =
-        names.iter().flat_map(|name| name.split(|c: char| !c.is_ascii_digit())).flat_map(str::parse);
-    [
-        other_rules(op, library.ops()),
-        with_numbers(op, &numbers.collect::<Vec<_>>()),
-        names.iter().filter_map(|name| cells::named(&op.rule, name)).collect(),
-    ]
-    .concat()
+    static NUMBER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?:\d+\^)?\d+(?:\.\d+)?(?:e-?\d+)?").expect("a valid pattern"));
+    let number = |text: &str| match text.split_once('^') {
+        Some((base, power)) => Some(base.parse::<f64>().ok()?.powi(power.parse().ok()?)),
+        None => text.parse().ok(),
+    };
+    let numbers = names.iter().flat_map(|name| NUMBER.find_iter(name)).filter_map(|it| number(it.as_str()));
+    let numbers: Vec<f64> = numbers.flat_map(|number| [number, -number]).collect();
+    let cells = names.iter().filter_map(|name| cells::named(&op.rule, name));
+    suspects(op, library, &numbers).into_iter().chain(cells).collect()
 }
 
 /// For each op, its faults of these names. Each name must be that of a fault of some op.

@@ -60,9 +60,22 @@ impl Mutant {
         self.ordered(self.rule.run_with(inputs, forged, &mut [&mut &self.hooks[..]]))
     }
 
-    /// Runs a round, and shows `watcher` each value as the faults leave it.
-    pub fn run_watched(&self, inputs: &[Value], forged: &[Forgery], watcher: &mut dyn Hooks) -> Outcome {
-        self.ordered(self.rule.run_with(inputs, forged, &mut [&mut &self.hooks[..], watcher]))
+    /// Runs a round, and shows each of `watchers` each value as the faults leave it.
+    pub fn run_watched(
+        &self,
+        inputs: &[Value],
+        forged: &[Forgery],
+        watchers: &mut [&mut dyn Hooks],
+    ) -> Outcome {
+        let mut own = &self.hooks[..];
+        let watchers = watchers.iter_mut().map(|watcher| &mut **watcher as &mut dyn Hooks);
+        let mut hooks = Vec::from_iter([&mut own as &mut dyn Hooks].into_iter().chain(watchers));
+        self.ordered(self.rule.run_with(inputs, forged, &mut hooks))
+    }
+
+    /// Whether two mutants are one and the same edit of a rule.
+    pub fn is_twin(&self, other: &Self) -> bool {
+        self.hooks.is_empty() && other.hooks.is_empty() && self.rule == other.rule
     }
 
     /// Whether its faults act on inputs alone and do nothing to these, which is far quicker to see than a round.
@@ -83,7 +96,7 @@ impl Mutant {
     }
 
     pub fn trace(&self, inputs: &[Value], forged: &[Forgery]) -> Trace {
-        Trace::record(|recorder| self.run_watched(inputs, forged, recorder))
+        Trace::record(|recorder| self.run_watched(inputs, forged, &mut [recorder]))
     }
 
     #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Following another known rule, in whole or in its formula.
 
-use super::{Catalogue, Fault, Group, Mutant, Scope};
+use super::{Catalogue, Fault, Group, Mutant, Scope, Stage};
 use crate::rule::{DrawView, Formula, Rule};
 use crate::scheme::Op;
 
@@ -18,9 +18,23 @@ fn only_draw(rule: &Rule) -> Option<DrawView<'_>> {
     <[_; 1]>::try_from(rule.draws()).ok().map(|[draw]| draw)
 }
 
+/// The first stage at which two rules differ.
+fn first_difference(own: &Rule, theirs: &Rule) -> Stage {
+    let draws = || own.draws().into_iter().zip(theirs.draws());
+    if own.streams != theirs.streams {
+        Stage::Hash
+    } else if draws().any(|(own, theirs)| own.read != theirs.read) {
+        Stage::Read
+    } else if draws().any(|(own, theirs)| own.map == theirs.map && own.collect != theirs.collect) {
+        Stage::Collect
+    } else {
+        Stage::Map
+    }
+}
+
 /// The ways in which a verifier of `op` may be following one of the `others`, which take the same inputs.
 pub fn other_rules<'a>(op: &Op, others: impl IntoIterator<Item = &'a Op>) -> Vec<Fault> {
-    let (rule, mut catalogue) = (&op.rule, Catalogue::new(&op.rule, &[]));
+    let (rule, mut catalogue) = (&op.rule, Catalogue::new(&op.rule, None));
     let fix =
         "If you mean to follow that rule, check against that op; if not, see this op's page in the spec.";
     let mut group = catalogue.group(Scope::Round, "4.3", fix);
@@ -45,9 +59,9 @@ pub fn other_rules<'a>(op: &Op, others: impl IntoIterator<Item = &'a Op>) -> Vec
             }
         }
         let says = format!("You follow another rule: that of {}.", other.name);
-        group.add(format!("follows-{}", other.name), says, move |mutant| {
-            mutant.rule = Mutant::from(&theirs).rule
-        });
+        let stage = first_difference(rule, &theirs);
+        let follow = move |mutant: &mut Mutant| mutant.rule = Mutant::from(&theirs).rule;
+        group.add(format!("follows-{}", other.name), says, follow).stage = stage;
     }
     catalogue.into_faults()
 }

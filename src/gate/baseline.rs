@@ -83,21 +83,31 @@ impl Baseline {
     /// Marks the findings that it accepts, and adds one for each entry that matches none.
     pub fn apply(&self, report: &mut Report, settings: &Settings) {
         let needs = needs(report, settings);
+        let former = report.findings.iter().map(|it| Entry::formerly_needed(it, report, &settings.library));
+        let former: Vec<_> = former.collect();
         // An entry stands for one cause, though it may fit either half of a pair.
         let mut stands_for: BTreeMap<&Entry, &Option<String>> = BTreeMap::new();
-        for (finding, needed) in report.findings.iter_mut().zip(&needs) {
-            let is_accepted = needed.iter().all(|needed| {
-                let is_free = |entry: &&Entry| stands_for.get(entry).is_none_or(|own| **own == needed.cause);
-                let free = self.accepted.iter().filter(|entry| entry.accepts(needed)).filter(is_free);
-                let best = free.min_by_key(|entry| entry.cause != needed.cause);
-                best.map(|entry| stands_for.insert(entry, &needed.cause)).is_some()
-            });
-            if is_accepted && !needed.is_empty() {
-                finding.standing = Standing::Accepted;
+        for ((finding, needed), former) in report.findings.iter_mut().zip(&needs).zip(&former) {
+            for needed in [needed].into_iter().chain(former).filter(|needed| !needed.is_empty()) {
+                let accepting = |needed: &'_ Entry| {
+                    let is_free =
+                        |entry: &&Entry| stands_for.get(entry).is_none_or(|own| **own == needed.cause);
+                    let free = self.accepted.iter().filter(|entry| entry.accepts(needed)).filter(is_free);
+                    free.min_by_key(|entry| entry.cause != needed.cause)
+                };
+                let found: Vec<_> =
+                    needed.iter().filter_map(|it| Some((accepting(it)?, &it.cause))).collect();
+                let is_accepted = found.len() == needed.len();
+                stands_for.extend(found);
+                if is_accepted {
+                    finding.standing = Standing::Accepted;
+                    break;
+                }
             }
         }
         let is_stale = |entry: &&Entry| {
-            let has_grown = entry.cause.is_none() && needs.iter().flatten().any(|now| entry.is_about(now));
+            let has_grown = entry.cause.is_none()
+                && needs.iter().chain(former.iter().flatten()).flatten().any(|now| entry.is_about(now));
             // Where order is free, a wrong order is no divergence, and its entry has nothing left to accept.
             let is_moot = settings.library.get(&entry.op).is_some_and(|op| {
                 op.is_order_free

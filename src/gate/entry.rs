@@ -1,6 +1,6 @@
 //! One known divergence, and what it accepts.
 //!
-//! An entry with a known cause is matched by op and cause, so it holds under any seed and set of vectors.
+//! An entry with a fault for its cause is matched by op and cause, so it holds under any seed and set of vectors.
 //! An entry with no cause is matched by family, while each vector that it lists still fares as it did.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -50,18 +50,47 @@ fn end_of(id: &str) -> &str {
 impl Entry {
     /// The entries that a finding needs. There are none for one that no vector shows.
     pub fn needed(finding: &Finding, report: &Report, library: &Library) -> Vec<Self> {
-        let is_shared = report.ops.iter().any(|op| op.op == finding.op && op.verifier != finding.verifier);
-        let verifier = is_shared.then(|| finding.verifier.clone());
-        let entry = Self { op: finding.op.clone(), verifier, ..Self::default() };
-        if let Some(name) = finding.name().filter(|_| finding.failures.is_empty()) {
-            let or = finding.also_fits.iter().cloned().collect();
-            return vec![Self { cause: Some(name.to_owned()), or, ..entry }];
+        match finding.name().filter(|_| finding.is_predicted()) {
+            Some(name) => {
+                let or = finding.also_fits.iter().cloned().collect();
+                vec![Self { cause: Some(name.to_owned()), or, ..Self::about(finding, report) }]
+            }
+            None => Self::by_vectors(finding, report, library, |other| !other.is_predicted()),
         }
+    }
+
+    /// Other sets of entries that accept a finding too: those of a fairvec that knew less of its cause.
+    pub fn formerly_needed(finding: &Finding, report: &Report, library: &Library) -> [Vec<Self>; 2] {
+        let mut names = finding.set_aside.iter().cloned();
+        let by_name = names.next().map(|name| Self {
+            cause: Some(name),
+            or: names.collect(),
+            ..Self::about(finding, report)
+        });
+        [Self::by_vectors(finding, report, library, |_| true), Vec::from_iter(by_name)]
+    }
+
+    fn about(finding: &Finding, report: &Report) -> Self {
+        let is_shared = report.ops.iter().any(|op| op.op == finding.op && op.verifier != finding.verifier);
+        Self {
+            op: finding.op.clone(),
+            verifier: is_shared.then(|| finding.verifier.clone()),
+            ..Self::default()
+        }
+    }
+
+    /// An entry for each family of a finding's vectors, which it shares with the findings that `is_listed` takes.
+    fn by_vectors(
+        finding: &Finding,
+        report: &Report,
+        library: &Library,
+        is_listed: fn(&Finding) -> bool,
+    ) -> Vec<Self> {
+        let entry = Self::about(finding, report);
         let Some(op) = library.get(&finding.op) else { return Vec::new() };
         let results = || report.ops.iter().filter(|result| result.has(finding));
-        // Crashes and wrong answers are findings of their own, but share the entry of their family.
         let siblings = || {
-            let all = report.findings.iter().filter(|other| !other.failures.is_empty());
+            let all = report.findings.iter().filter(|other| is_listed(other));
             all.filter(|other| (&other.op, &other.verifier) == (&finding.op, &finding.verifier))
         };
         let unlisted = |finding: &Finding| finding.count.saturating_sub(finding.failures.len() as u64);

@@ -85,7 +85,7 @@ impl<'a> Goal<'a> {
     /// Plays a round as the verifier hashes it, and shows it to `watcher`. Returns it as a vector, if it is one.
     fn play(&self, inputs: &[Value], watcher: &mut dyn crate::engine::Hooks) -> Option<Vector> {
         let outcome = match self.rehashed {
-            Some(mutant) => mutant.run_watched(inputs, &[], watcher),
+            Some(mutant) => mutant.run_watched(inputs, &[], &mut [watcher]),
             None => self.op.rule.run_with(inputs, &[], &mut [watcher]),
         };
         Vector::from_outcome(inputs.to_vec(), Vec::new(), outcome, None).ok()

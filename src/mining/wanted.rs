@@ -168,7 +168,10 @@ fn scanned_ways<'a>(
             share if share >= effort.least => {
                 let walked =
                     if effort.walks_curves { Thoroughness::Everything } else { Thoroughness::LowestSteps };
-                let words = densest(BoundaryScan::all_witnesses(&op.rule, site, fault, walked), site.bits);
+                let words = densest(
+                    BoundaryScan::all_witnesses(&op.rule, site, &[fault], walked).concat(),
+                    site.bits,
+                );
                 let target = DigestTarget::reads(site, &ARITHMETIC_TRAPS, "", Vec::new(), words).modulo(site);
                 // Past the walk the scan only estimates, so the words that are known may be far fewer.
                 (target.share() * 2.0 >= effort.least && is_in_sight(&target)).then_some((target, 1.0))

@@ -8,6 +8,8 @@ use serde::Serialize;
 
 pub use tally::{Counts, Fingerprint, Observation, Skipped, Tally};
 
+use crate::engine::HashCall;
+use crate::rule::Digest;
 use crate::value::Value;
 use crate::vector::{Given, Ruling, Vector};
 
@@ -29,6 +31,14 @@ pub enum Got {
     Hang(String),
     /// The process lived on, but never replied.
     Unanswered(String),
+}
+
+/// One hash that a verifier has shown itself to compute (clause 7.7).
+#[derive(Clone, Debug)]
+pub struct Hashed {
+    pub call: HashCall,
+    /// What it comes to, before any forging.
+    pub digest: Digest,
 }
 
 /// Why something went unasked.

@@ -174,12 +174,7 @@ impl Report {
     pub fn problems(&self) -> Vec<Vec<&Finding>> {
         let mut problems: Vec<Vec<&Finding>> = Vec::new();
         for finding in &self.findings {
-            let is_same = |other: &Finding| {
-                finding.cause.is_some()
-                    && (other.name(), other.standing, &other.hint)
-                        == (finding.name(), finding.standing, &finding.hint)
-            };
-            match problems.iter_mut().find(|problem| is_same(problem[0])) {
+            match problems.iter_mut().find(|problem| finding.is_same_problem(problem[0])) {
                 Some(problem) => problem.push(finding),
                 None => problems.push(vec![finding]),
             }

@@ -1,17 +1,21 @@
 //! From what a verifier answered to its results, findings and notes.
 
+use std::collections::HashSet;
+use std::sync::Mutex;
+
 use fairvec_harness::{Remarks, StartError};
 use regex::Regex;
 
 use super::{Group, Settings};
 use crate::diagnosis::Finding;
 use crate::discover;
-use crate::exam::Outcome;
+use crate::exam::{self, Exam, Outcome};
 use crate::implementation::Subject;
 use crate::observation::{Gap, Got, Tally};
 use crate::report::{OpResult, Report};
 use crate::scheme::Op;
-use crate::verifier::{Check, Verifier};
+use crate::sync::lock;
+use crate::verifier::{Check, Running, Verifier};
 
 /// What shells, Node, Python and the JVM say when a program's own code is missing or does not load.
 const LOAD_FAILURE: &str = "status 12[67]\\b|Cannot find (module|package)|can't open file\
@@ -55,8 +59,9 @@ pub(super) fn add_outcome(
     if settings.selection.only.is_empty()
         && !check.speaks_protocol()
         && may_have_another_shape(&outcome)
-        && let Some(hint) =
-            settings.library.get(&subject.op.name).and_then(|op| discover::hint(check, op, settings.patience))
+        && let Some(op) = settings.library.get(&subject.op.name)
+        && let Some((reshaped, hint)) = discover::hint(check, op, settings.patience)
+        && passes(&reshaped, op, settings) == Some(true)
     {
         outcome.untested.iter_mut().for_each(|why| *why += &format!("; {hint}"));
         outcome.findings.iter_mut().for_each(|finding| finding.hint = Some(hint.clone()));
@@ -67,6 +72,18 @@ pub(super) fn add_outcome(
     report.unasked.extend(outcome.unasked);
     report.undefined.extend(outcome.undefined);
     report.notes.extend(notes(&subject.op));
+}
+
+/// Whether a check is right on the vectors of an op, unless it cannot be asked. A shape that leaves every round
+/// with one answer, as sorting a whole deck does, shows nothing.
+fn passes(check: &Check, op: &Op, settings: &Settings) -> Option<bool> {
+    let (group, limits) = ([(check, check.bind(op).ok()?)], settings.patience.limits(check));
+    let running = Running::new(&group, Running::connect(&group, limits).ok()?, limits);
+    let exams = Exam::all(&running, &settings.selection);
+    exam::ask_all(&exams, &Mutex::default(), &|_| {}).ok()?;
+    let tally = lock(&exams[0].tally);
+    let answers: HashSet<_> = tally.observations.iter().flat_map(|seen| &seen.vector.expected).collect();
+    Some(tally.failures.count == 0 && answers.len() > 1)
 }
 
 /// Whether so few answers are right that the inputs may be going in, or the results coming out, another way.

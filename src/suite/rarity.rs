@@ -20,8 +20,8 @@ const PATIENCE: usize = 1024;
 const USUAL_EVENTS: usize = 100;
 
 /// Measures the faults of one op, on the default vectors whatever the run's.
-pub struct RarityEstimator<'a> {
-    op: &'a Op,
+pub struct RarityEstimator {
+    op: Op,
     edges: Vec<Vector>,
     /// The share of words that the scan of its curve gives each fault.
     scanned: BTreeMap<String, f64>,
@@ -81,9 +81,9 @@ pub fn reach_of<'a>(vectors: impl IntoIterator<Item = (&'a Vector, bool)>, typed
     }
 }
 
-impl<'a> RarityEstimator<'a> {
+impl RarityEstimator {
     /// An estimator for the faults of an op.
-    pub fn new(op: &'a Op) -> Self {
+    pub fn new(op: &Op) -> Self {
         // Mined seeds were chosen for showing one fault, so they would overstate any other that they show.
         // The alternatives of one target may differ vastly in width, so each is weighed by itself.
         let targets: Vec<_> = edges::targets(op).iter().flat_map(DigestTarget::split).collect();
@@ -96,7 +96,7 @@ impl<'a> RarityEstimator<'a> {
         }
         let events = edges.first().map_or(0, |it| Trace::of(&op.rule, &it.input, &it.forged).events.len());
         Self {
-            op,
+            op: op.clone(),
             edges,
             scanned,
             ordinary: Default::default(),
@@ -109,8 +109,9 @@ impl<'a> RarityEstimator<'a> {
         let (faulty, recipe) = (fault.apply(&self.op.rule), Recipe { random: u64::MAX, ..Recipe::default() });
         let (len, enough) = (PATIENCE / self.thinning, ENOUGH / self.thinning);
         let parts = (0..).zip(&self.ordinary);
-        let rounds = parts
-            .flat_map(|(number, part)| part.get_or_init(|| recipe.part(self.op, number).take(len).collect()));
+        let rounds = parts.flat_map(|(number, part)| {
+            part.get_or_init(|| recipe.part(&self.op, number).take(len).collect())
+        });
         let patience = if fault.scope == Scope::Inputs { len / 8 } else { len };
         let (mut tried, mut shown) = (Vec::new(), 0);
         for vector in rounds {

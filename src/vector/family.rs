@@ -1,6 +1,7 @@
 //! The families of vectors. A family's name is the first flag of each of its vectors.
 
 use crate::document::suggest;
+use crate::rule::Kind;
 
 /// Vectors that aim at one kind of edge.
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -11,12 +12,38 @@ pub struct Family {
     pub clause: &'static str,
     /// Whether its digests are chosen for what one formula makes of them.
     pub is_of_formula: bool,
+    /// The input that it aims at, if its digests are left to chance.
+    pub input: Option<Input>,
     /// What its vectors have in common.
     pub about: &'static str,
 }
 
+/// The inputs that a family can aim at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Input {
+    ClientSeed,
+    ServerSeed,
+    Nonce,
+    Other,
+}
+
+impl Input {
+    pub fn of(kind: &Kind) -> Self {
+        match kind {
+            Kind::Text => Self::ClientSeed,
+            Kind::Nonce => Self::Nonce,
+            _ if kind.is_seed() => Self::ServerSeed,
+            _ => Self::Other,
+        }
+    }
+}
+
 const fn family(name: &'static str, clause: &'static str, about: &'static str) -> Family {
-    Family { name, clause, is_of_formula: false, about }
+    Family { name, clause, is_of_formula: false, input: None, about }
+}
+
+const fn of_input(input: Input, name: &'static str, clause: &'static str, about: &'static str) -> Family {
+    Family { input: Some(input), ..family(name, clause, about) }
 }
 
 const fn of_formula(name: &'static str, clause: &'static str, about: &'static str) -> Family {
@@ -24,19 +51,38 @@ const fn of_formula(name: &'static str, clause: &'static str, about: &'static st
 }
 
 pub const ORDINARY: Family = family("ordinary", "2.2", "Random rounds, as honest play gives them");
-pub const CLIENT_SEEDS: Family = family("client-seeds", "1.2", "Client seeds as players type them");
-pub const SERVER_SEEDS: Family =
-    family("server-seeds", "1.1", "Seeds of 64 hex digits that look like something else");
-pub const ODD_SEEDS: Family = family("odd-seeds", "1.1", "Short, long or mixed-case server seeds and salts");
-pub const PASTED_HEX: Family = family("pasted-hex", "1.6", "Hex seeds with spaces, a prefix or capitals");
-pub const NONCES: Family = family("nonces", "1.3", "Nonces at 0 and around powers of ten and of two");
-pub const LENGTHS: Family =
-    family("lengths", "2.1", "Keys and messages around the hash's block and padding lengths");
-pub const SHARED_SEEDS: Family =
-    family("shared-seeds", "2.2", "Rounds that share seeds, which a cache or kept state confuses");
-pub const PARAMETERS: Family = family("parameters", "1.7", "Game parameters across their range");
-pub const REFUSALS: Family = family("refusals", "6.3", "Inputs that the publisher's code refuses");
-pub const AMOUNTS: Family = family("amounts", "6.2", "Amounts around the limits of integers and doubles");
+pub const CLIENT_SEEDS: Family =
+    of_input(Input::ClientSeed, "client-seeds", "1.2", "Client seeds as players type them");
+pub const SERVER_SEEDS: Family = of_input(
+    Input::ServerSeed,
+    "server-seeds",
+    "1.1",
+    "Seeds of 64 hex digits that look like something else",
+);
+pub const ODD_SEEDS: Family =
+    of_input(Input::ServerSeed, "odd-seeds", "1.1", "Short, long or mixed-case server seeds and salts");
+pub const PASTED_HEX: Family =
+    of_input(Input::ServerSeed, "pasted-hex", "1.6", "Hex seeds with spaces, a prefix or capitals");
+pub const NONCES: Family =
+    of_input(Input::Nonce, "nonces", "1.3", "Nonces at 0 and around powers of ten and of two");
+pub const LENGTHS: Family = of_input(
+    Input::ClientSeed,
+    "lengths",
+    "2.1",
+    "Keys and messages around the hash's block and padding lengths",
+);
+pub const SHARED_SEEDS: Family = of_input(
+    Input::Other,
+    "shared-seeds",
+    "2.2",
+    "Rounds that share seeds, which a cache or kept state confuses",
+);
+pub const PARAMETERS: Family =
+    of_input(Input::Other, "parameters", "1.7", "Game parameters across their range");
+pub const REFUSALS: Family =
+    of_input(Input::Other, "refusals", "6.3", "Inputs that the publisher's code refuses");
+pub const AMOUNTS: Family =
+    of_input(Input::Other, "amounts", "6.2", "Amounts around the limits of integers and doubles");
 pub const BETS: Family = of_formula("bets", "4.7", "Targets on and beside the roll");
 pub const BLOCK_BOUNDARIES: Family =
     family("block-boundaries", "3.5", "Reads that fit, fill or cross the end of a block");

@@ -7,6 +7,8 @@ mod reach;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+
 pub use family::Family;
 pub use reach::Reach;
 
@@ -156,6 +158,23 @@ impl Vector {
         let mut request = Vec::with_capacity(256);
         self.write_request(op, &mut request);
         self.id_of_request(op, &request)
+    }
+
+    /// An id that spells its inputs out, for a round that is in no suite. `_` and two hex digits stand for a byte.
+    pub fn spelt_id(&self, op: &Op) -> String {
+        let spelt = |input: &Value| utf8_percent_encode(&input.typed(), NON_ALPHANUMERIC).to_string();
+        format!("{}/={}", op.name, Vec::from_iter(self.input.iter().map(spelt)).join(",").replace('%', "_"))
+    }
+
+    /// The vector that a [`Vector::spelt_id`] stands for.
+    pub fn from_spelt_id(op: &Op, id: &str) -> Option<Self> {
+        let spelt = id.strip_prefix(&op.name)?.strip_prefix("/=")?.replace('_', "%");
+        let words =
+            Some(Vec::from_iter(spelt.split(','))).filter(|words| words.len() == op.rule.params.len())?;
+        let inputs = op.rule.params.iter().zip(words);
+        let inputs =
+            inputs.map(|(param, word)| param.kind.parse(&percent_decode_str(word).decode_utf8().ok()?).ok());
+        Self::new(&op.rule, inputs.collect::<Option<_>>()?, Vec::new(), None)
     }
 
     /// The op of the vector that has this id, if it is an id.

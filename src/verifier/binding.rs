@@ -43,6 +43,7 @@ impl Check {
         binding.decoder = (!self.speaks_protocol())
             .then(|| ResultDecoder::new(self, &binding.subject.op.rule))
             .transpose()?;
+        binding.subject.unit = binding.decoder.as_ref().map(|it| it.format.unit.clone()).unwrap_or_default();
         Ok(binding)
     }
 

@@ -11,7 +11,7 @@ use crate::value::Value;
 #[derive(Clone, Debug)]
 pub(super) struct ResultDecoder {
     locator: ResultLocator,
-    format: NumberFormat,
+    pub format: NumberFormat,
     /// A result of the op's type, by which to read one where a refusal was due.
     example: Value,
 }

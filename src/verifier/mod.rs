@@ -19,6 +19,7 @@ mod page;
 mod refusal;
 mod response;
 mod running;
+mod shown;
 mod stdin;
 mod template;
 mod words;

@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 use super::locator::members;
 use super::words::{Words, plain_key};
 use super::{Found, Shape};
+use crate::implementation::Unit;
 use crate::rule::Rule;
 use crate::rule::expr::Arithmetic;
 use crate::value::Value;
@@ -19,14 +20,9 @@ const UNITS: [f64; 13] = [1.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1
 /// How a verifier spells an answer.
 #[derive(Clone, Debug)]
 pub struct NumberFormat {
-    /// The op's result is the verifier's times ten to this power.
-    places: usize,
-    /// And then plus this.
-    shift: f64,
+    pub unit: Unit,
     /// Whether the op gives an integer as decimal text (clause 6.2).
     is_decimal: bool,
-    /// The fields of a record that `places` is for, if not all.
-    unit_of: Arc<[String]>,
     words: Arc<Words>,
 }
 
@@ -39,10 +35,12 @@ impl NumberFormat {
             anyhow::Ok(first - f64::from(base))
         };
         Ok(Self {
-            places: places.context("`unit` is a power of ten from 1 down to 1e-12, such as 0.01")?,
-            shift: shape.base.map_or(Ok(0.0), shift)?,
+            unit: Unit {
+                places: places.context("`unit` is a power of ten from 1 down to 1e-12, such as 0.01")?,
+                shift: shape.base.map_or(Ok(0.0), shift)?,
+                fields: shape.unit_of.as_slice().into(),
+            },
             is_decimal: rule.gives_decimal_text(),
-            unit_of: shape.unit_of.as_slice().into(),
             words: Arc::new(Words::new(&shape.rename, rule)?),
         })
     }
@@ -78,9 +76,8 @@ impl NumberFormat {
                         .filter(|(name, _)| plain_key(self.words.renamed(name)) == plain_key(key));
                     let found =
                         found.min_by_key(|(name, _)| (self.words.renamed(name) == *name, *name != key));
-                    let places =
-                        if self.unit_of.is_empty() || self.unit_of.contains(key) { self.places } else { 0 };
-                    Some((key.clone(), Self { places, ..self.clone() }.json(found?.1, like)?))
+                    let format = Self { unit: self.unit.of_field(key), ..self.clone() };
+                    Some((key.clone(), format.json(found?.1, like)?))
                 };
                 right.iter().map(field).collect::<Option<_>>().map(Value::Record)
             }
@@ -106,14 +103,14 @@ impl NumberFormat {
     fn typed(&self, text: &str, expected: &Value) -> Option<Value> {
         match expected {
             // Past 2^53, exact digits say more than the double that is nearest to them.
-            Value::Number(right) if self.places > 0 && self.is_exactly(text, *right) => {
+            Value::Number(right) if self.unit.places > 0 && self.is_exactly(text, *right) => {
                 Some(expected.clone())
             }
             Value::Number(right) => Some(Value::Number(self.convert(self.number(text)?, *right))),
             Value::Bool(_) => self.words.renamed(text).to_lowercase().parse().ok().map(Value::Bool),
             Value::Text(_) if self.is_decimal => {
-                let digits = if self.places == 0 { text.to_owned() } else { plain_number(text) };
-                integer_digits(&digits, self.places).map(Value::Text)
+                let digits = if self.unit.places == 0 { text.to_owned() } else { plain_number(text) };
+                integer_digits(&digits, self.unit.places).map(Value::Text)
             }
             Value::Text(_) => self.words.label(text).map(Value::Text),
             _ => None,
@@ -121,32 +118,32 @@ impl NumberFormat {
     }
 
     fn is_exactly(&self, text: &str, right: f64) -> bool {
-        let units = || integer_digits(&plain_number(text), self.places)?.parse::<f64>().ok();
-        right.abs() >= 1e15 && units().is_some_and(|units| units + self.shift == right)
+        let units = || integer_digits(&plain_number(text), self.unit.places)?.parse::<f64>().ok();
+        right.abs() >= 1e15 && units().is_some_and(|units| units + self.unit.shift == right)
     }
 
     fn number(&self, text: &str) -> Option<f64> {
-        let for_people = || plain_number(text).parse().ok().filter(|_| self.places > 0);
+        let for_people = || plain_number(text).parse().ok().filter(|_| self.unit.places > 0);
         without_n(text).parse().ok().or_else(for_people).filter(|value: &f64| value.is_finite())
     }
 
     /// A number in the op's unit. It is a whole number of them only if dividing that number, or multiplying
     /// it by the unit, gives exactly this double: there is no tolerance to hide a wrong floor.
     fn convert(&self, value: f64, right: f64) -> f64 {
-        let scaled = if self.places == 0 { value } else { self.scale(value, right - self.shift) };
+        let scaled = if self.unit.places == 0 { value } else { self.scale(value, right - self.unit.shift) };
         // This also turns -0 into 0, which is how a page or JSON.stringify would show it.
-        scaled + self.shift
+        scaled + self.unit.shift
     }
 
     fn scale(&self, value: f64, right: f64) -> f64 {
-        let scale = (0..self.places).fold(1.0, |scale, _| scale * 10.0);
-        let gives_value = |whole: &f64| [whole / scale, whole * UNITS[self.places]].contains(&value);
+        let scale = (0..self.unit.places).fold(1.0, |scale, _| scale * 10.0);
+        let gives_value = |whole: &f64| [whole / scale, whole * UNITS[self.unit.places]].contains(&value);
         // Several huge numbers give the same double, so the right one is tried first.
         if let Some(whole) = [right, (value * scale).round()].into_iter().find(gives_value) {
             return whole;
         }
         // Moving the decimal point keeps the verifier's digits, but may round to the right answer.
-        let moved = format!("{value}e{}", self.places).parse().unwrap_or(f64::NAN);
+        let moved = format!("{value}e{}", self.unit.places).parse().unwrap_or(f64::NAN);
         if moved == right { moved.next_up() } else { moved }
     }
 }

@@ -4,8 +4,9 @@ use std::sync::Mutex;
 
 use fairvec_harness::{Limits, Remarks, Reply, StartError};
 
-use super::{Binding, Check, Connection};
+use super::{Binding, Check, Connection, shown};
 use crate::implementation::{Implementation, OnResponse, Question, Subject};
+use crate::observation::Hashed;
 use crate::sync::lock;
 use crate::vector::Vector;
 
@@ -81,6 +82,16 @@ impl Implementation for Running<'_> {
             .map_err(|error| error.0)
     }
 
+    fn hashes(&self, subject: usize, vectors: &[&Vector]) -> Option<Vec<Vec<Hashed>>> {
+        let (check, binding) = &self.group[subject];
+        match lock(&self.connection).as_mut()? {
+            Connection::Session(session) if session.greeting().hashes || check.function().is_some() => {
+                Some(shown::hashes(session, binding, vectors))
+            }
+            _ => None,
+        }
+    }
+
     fn is_slow(&self) -> bool {
         self.is_slow
     }
@@ -89,7 +100,7 @@ impl Implementation for Running<'_> {
         self.group[subject].1.body(vector).is_ok()
     }
 
-    fn afresh(&self) -> Option<Box<dyn Implementation + '_>> {
+    fn afresh(&self) -> Option<Box<dyn Implementation + Send + '_>> {
         Some(Box::new(self.alone().ok()?))
     }
 

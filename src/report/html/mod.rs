@@ -4,7 +4,9 @@ mod bits;
 mod bytes;
 mod digest;
 mod floor;
+mod items;
 mod matrix;
+mod stages;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
@@ -104,6 +106,7 @@ fn card(nth: usize, problem: &[&Finding]) -> Markup {
         article.card.(if lead.standing == Standing::Fails { "bad" } else { "warn" }) id={ "problem-" (nth) } {
             h2 { (nth) ". " (visible(&lead.title())) }
             p.says { (visible_lines(&lead.sentence())) }
+            @if let Some(stage) = lead.stage { (stages::draw(stage)) }
             @if let Some(example) = lead.example.as_ref().filter(|_| nth <= DRAWN) { (drawings(example)) }
             dl {
                 @for facts in facts.chunk_by(|a, b| a.label == b.label) {
@@ -138,7 +141,12 @@ fn drawings(example: &Example) -> Markup {
     }
     let parting = digest::Parting::of(right, faulty);
     let bits = bits::draw(&parting);
-    let drawn = [parting.draw(bits.is_some()), bits, faulty.and_then(|faulty| floor::draw(right, faulty))];
+    let drawn = [
+        parting.draw(bits.is_some()),
+        bits,
+        faulty.and_then(|faulty| floor::draw(right, faulty)),
+        items::draw(example),
+    ];
     html! { @for drawing in drawn.into_iter().flatten() { (drawing) } }
 }
 

@@ -12,6 +12,9 @@ use crate::vector::family;
 /// About this many of the failing and of the passing vectors are looked at.
 const SAMPLE: usize = 1500;
 
+/// A pattern is shown only if chance would give any of those that were tried less often than this.
+const CHANCE: f64 = 0.01;
+
 type CharTest = fn(char) -> bool;
 
 /// What can be said of one vector.
@@ -19,13 +22,11 @@ type CharTest = fn(char) -> bool;
 struct Traits {
     facts: BTreeSet<String>,
     measures: BTreeMap<String, f64>,
-    /// The one of the facts that names its edge.
-    edge: Option<String>,
 }
 
 #[expect(clippy::cast_precision_loss, reason = "measures are only compared and shown")]
 fn traits(rule: &Rule, seen: &Observation) -> Traits {
-    let (Traits { mut facts, mut measures, .. }, vector) = (Traits::default(), &seen.vector);
+    let (Traits { mut facts, mut measures }, vector) = (Traits::default(), &seen.vector);
     let mut measure = |name: String, value: i128| measures.insert(name, value as f64);
     for (param, input) in rule.params.iter().zip(&vector.input) {
         let name = &param.name;
@@ -96,13 +97,13 @@ fn traits(rule: &Rule, seen: &Observation) -> Traits {
         None => _ = facts.insert("a refusal is due".into()),
     }
     facts.insert(format!("the family is {}", vector.family().name));
-    let edge = vector.edge.as_ref().map(|edge| format!("the edge is \"{}\"", edge.note()));
-    facts.extend(edge.clone());
-    Traits { facts, measures, edge }
+    facts.extend(vector.edge.as_ref().map(|edge| format!("the edge is \"{}\"", edge.note())));
+    Traits { facts, measures }
 }
 
 /// Sentences on what sets the failures apart.
-pub(super) fn shared(rule: &Rule, failing: &[&Observation], passing: &[&Observation]) -> Vec<String> {
+#[expect(clippy::cast_precision_loss, reason = "the samples are small")]
+pub(super) fn patterns(rule: &Rule, failing: &[&Observation], passing: &[&Observation]) -> Vec<String> {
     let sample = |all: &[&Observation]| -> Vec<Traits> {
         all.iter().step_by(all.len().div_ceil(SAMPLE).max(1)).map(|seen| traits(rule, seen)).collect()
     };
@@ -111,12 +112,6 @@ pub(super) fn shared(rule: &Rule, failing: &[&Observation], passing: &[&Observat
         sentences.push(
             "no vector with a result passes, so check that this is the op that the verifier implements"
                 .into(),
-        );
-        return sentences;
-    }
-    if failing.iter().all(|seen| seen.vector.family() == &family::SHARED_SEEDS) {
-        sentences.push(
-            "only rounds that share seeds with an earlier one fail: look for a cache or kept state".into(),
         );
         return sentences;
     }
@@ -155,11 +150,6 @@ pub(super) fn shared(rule: &Rule, failing: &[&Observation], passing: &[&Observat
     for fact in first.facts.iter().filter(|fact| fails.iter().all(|fail| fail.facts.contains(*fact))) {
         candidates.push((fact.clone(), passes.iter().map(|pass| pass.facts.contains(fact)).collect()));
     }
-    // A failure or two have many traits by chance; the edge that they aim at is the one that means something.
-    if fails.len() < 3 && first.edge.is_some() && fails.iter().all(|fail| fail.edge == first.edge) {
-        candidates.retain(|(words, _)| Some(words) == first.edge.as_ref());
-    }
-
     let (mut alike, mut chosen) = (vec![true; passes.len()], Vec::new());
     let count = |alike: &[bool], has: &[bool]| alike.iter().zip(has).filter(|(a, b)| **a && **b).count();
     while let Some((words, has)) = candidates.iter().min_by_key(|(_, has)| count(&alike, has)) {
@@ -169,7 +159,12 @@ pub(super) fn shared(rule: &Rule, failing: &[&Observation], passing: &[&Observat
         alike.iter_mut().zip(has).for_each(|(alike, has)| *alike &= has);
         chosen.push(words.as_str());
     }
-    if !chosen.is_empty() {
+    // Each bound was fitted to a failure, and a second trait was chosen among as many as the first.
+    let share = (count(&alike, &alike) as f64 + 0.5) / (passes.len() + 1) as f64;
+    let tried = (first.facts.len() + 3 * first.measures.len()) as f64;
+    let chance =
+        tried.powf(chosen.len() as f64) * share.powf(fails.len().saturating_sub(2 * chosen.len()) as f64);
+    if !chosen.is_empty() && chance < CHANCE {
         let others = match count(&alike, &alike) {
             0 => "in no passing one".to_owned(),
             some => format!("in {} of {} passing ones", grouped(some), grouped(passes.len())),
@@ -202,7 +197,7 @@ fn offset(failing: &[&Observation]) -> Option<String> {
         .collect::<Option<_>>()?;
     let off =
         |(got, seen): &(&Value, &Observation)| Some(got.number()? - seen.vector.expected.as_ref()?.number()?);
-    let first = answers.first().filter(|_| answers.len() > 1)?;
+    let first = answers.first().filter(|_| answers.len() >= 4)?;
     if answers.iter().all(|(got, _)| *got == first.0) {
         return Some(format!("every wrong answer is {}", shortened(&first.0.json(), 80)));
     }
