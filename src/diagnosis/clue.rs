@@ -3,6 +3,7 @@
 use super::hashes::{Reading, View};
 use crate::engine::{Event, Trace};
 use crate::faults::Mutant;
+use crate::implementation::Subject;
 use crate::observation::{Got, Observation};
 use crate::value::{NoResult, Outcome, Value};
 
@@ -13,6 +14,8 @@ pub(super) struct Clue {
     pub view: Option<View>,
     /// Whether diagnosis asked it, so that it is no vector of the run.
     pub is_fresh: bool,
+    /// Whether its numbers came in another unit.
+    is_converted: bool,
 }
 
 /// How a faulty rule's outcome agrees with what was seen.
@@ -44,9 +47,28 @@ impl Comparison {
 }
 
 impl Clue {
+    pub fn new(subject: &Subject, seen: Observation, is_fresh: bool) -> Self {
+        Self { seen, view: None, is_fresh, is_converted: subject.unit.places > 0 }
+    }
+
     pub fn compare(&self, rule: &Mutant) -> Comparison {
         let reading = Reading::of(rule, &self.seen.vector, self.view.as_ref());
-        Comparison { answer: agreement(&reading.outcome, &self.seen), reading }
+        // Converting rounds a fraction, or a number past 2^49, once more.
+        let is_blurred = |predicted: &Value, got: &Value| {
+            let is_near = |predicted: f64, got: f64| {
+                let is_exact = predicted.fract() == 0.0 && predicted.abs() < 5e14;
+                predicted == got || !is_exact && (predicted - got).abs() <= predicted.abs() * 1e-15
+            };
+            predicted.matches(got, &is_near)
+                && (!self.is_failure() || self.seen.vector.is_failed_by(&reading.outcome))
+        };
+        let answer = match (&reading.outcome, self.answer()) {
+            (Ok(predicted), Some(got)) if self.is_converted && is_blurred(predicted, got) => {
+                Agreement::Predicts
+            }
+            (outcome, _) => agreement(outcome, &self.seen),
+        };
+        Comparison { answer, reading }
     }
 
     /// The rule's round on the verifier's own digests.
@@ -114,13 +136,6 @@ fn agreement(outcome: &Outcome, seen: &Observation) -> Agreement {
             seen.vector.expected.as_ref().is_some_and(|right| is_alike(predicted, right))
         }
         (Err(NoResult::Refused(_)), None) => seen.vector.expected.is_none(),
-        // Converting with --unit adds rounding error to a fraction: allow 1e-14.
-        (Ok(Value::Number(predicted)), Some(Got::Answer(Value::Number(got))))
-            if predicted.fract() != 0.0
-                && seen.vector.expected.iter().any(|right| right.integer().is_some()) =>
-        {
-            (predicted - got).abs() <= predicted.abs() * 1e-14
-        }
         (Ok(predicted), Some(Got::Answer(got))) => {
             is_alike(predicted, got) && seen.vector.is_failed_by(outcome)
         }

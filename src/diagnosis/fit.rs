@@ -9,7 +9,7 @@ use super::clue::{Agreement, Clue, Comparison};
 use super::hashes::spread;
 use crate::faults::{Fault, Mutant};
 use crate::observation::Got;
-use crate::value::Value;
+use crate::value::{NoResult, Value};
 
 /// With fewer answers than this, too many faults would fit by chance.
 pub(super) const LEAST_EVIDENCE: usize = 16;
@@ -48,7 +48,7 @@ impl<'a> Fitter<'a> {
             (is_breakdown, !clue.is_ordinary(), clue.seen.vector.complexity())
         });
         // A few failures from all over, and a few passes, rule out nearly every fault.
-        let first = [&open[..open.len().min(3)], &spread(&open, 12), &spread(&rest, 4)].concat();
+        let first = [&open[..open.len().min(3)], &quick_sample(&open, 12), &quick_sample(&rest, 4)].concat();
         let mut seen = HashSet::new();
         let all = first.into_iter().chain(open.iter().copied()).chain(rest);
         let clues = all.filter(|clue| seen.insert(std::ptr::from_ref(*clue))).collect();
@@ -78,7 +78,8 @@ impl<'a> Fitter<'a> {
             open += usize::from(comparison.answer == Agreement::Allows);
             values += usize::from(comparison.reading.outcome.is_ok());
             // A rule that says little would fit any verifier.
-            if open * 4 > self.clues.len() {
+            let is_undefined = matches!(comparison.reading.outcome, Err(NoResult::Undefined(_)));
+            if open * 4 > self.clues.len() || is_undefined && clue.is_ordinary() && values == 0 && open >= 3 {
                 return None;
             }
         }
@@ -133,7 +134,7 @@ impl<'a> Fitter<'a> {
         let before = |clue: &Clue| &before[&std::ptr::from_ref(clue)];
         let mut edges = HashSet::new();
         let of_each_edge = self.open.iter().copied().filter(|clue| edges.insert(clue.seen.vector.edge_key()));
-        let (few, many) = (spread(&self.open, 12), spread(&Vec::from_iter(of_each_edge), effort));
+        let (few, many) = (quick_sample(&self.open, 12), quick_sample(&Vec::from_iter(of_each_edge), effort));
         let (many, chance) = ([&few[..], &many].concat(), self.chance_alike());
         let before: Vec<Vec<&Comparison>> = [&few, &many, &self.clues]
             .iter()
@@ -143,10 +144,14 @@ impl<'a> Fitter<'a> {
             let (_, rule) = self.with(&[at])?;
             let (sample, earlier) =
                 if self.faults[at].is_unusual { (&few, &before[0]) } else { (&many, &before[1]) };
-            let mut tried = sample.iter().zip(earlier);
-            tried
-                .any(|(clue, before)| mended(clue, before, &clue.compare(&rule), chance) > 0.0)
-                .then_some(())?;
+            let mut undefined = 0;
+            let tried = sample.iter().zip(earlier).map(|(clue, before)| (clue, before, clue.compare(&rule)));
+            // A rule that rejects nearly every word takes long to find that a round is undefined.
+            let mut tried = tried.take_while(|(.., after)| {
+                undefined += usize::from(matches!(after.reading.outcome, Err(NoResult::Undefined(_))));
+                undefined < 3
+            });
+            tried.any(|(clue, before, after)| mended(clue, before, &after, chance) > 0.0).then_some(())?;
             let (mut bits, mut mends, mut misses) = (0.0, 0_usize, 0);
             for (clue, before) in self.clues.iter().zip(&before[2]) {
                 let after = clue.compare(&rule);
@@ -175,6 +180,14 @@ impl<'a> Fitter<'a> {
         let all: f64 = counts.values().sum();
         counts.values().map(|count| (count / all).powi(2)).sum::<f64>().clamp(1e-3, 0.99)
     }
+}
+
+/// Some clues from all over, but none with a long list for an input if there are others: its round is long too.
+fn quick_sample<'a>(clues: &[&'a Clue], count: usize) -> Vec<&'a Clue> {
+    let is_quick =
+        |clue: &&Clue| clue.seen.vector.input.iter().all(|it| it.items().is_none_or(|it| it.len() <= 40));
+    let quick: Vec<&Clue> = clues.iter().copied().filter(is_quick).collect();
+    spread(if quick.is_empty() { clues } else { &quick }, count)
 }
 
 fn has_changed(before: &Comparison, after: &Comparison) -> bool {

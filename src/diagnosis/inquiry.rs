@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use rayon::prelude::*;
+
 use super::clue::{Agreement, Clue};
 use super::fit::{self, Fit, Fitter, LEAST_EVIDENCE};
 use super::hashes::{Alignment, spread};
@@ -45,7 +47,7 @@ pub(super) struct Inquiry<'a> {
 impl<'a> Inquiry<'a> {
     pub fn of(case: &'a Case<'a>) -> Self {
         let right = Mutant::from(&case.subject.op.rule);
-        let clue = |seen: &Observation| Clue { seen: seen.clone(), view: None, is_fresh: false };
+        let clue = |seen: &Observation| Clue::new(case.subject, seen.clone(), false);
         let mut inquiry = Self {
             case,
             right: if case.subject.is_sorted { right.sorted() } else { right },
@@ -94,8 +96,7 @@ impl<'a> Inquiry<'a> {
     /// Asks more vectors, and gives a clue for each that was answered.
     pub fn ask(&self, vectors: Vec<Vector>) -> Vec<Option<Clue>> {
         let answers = self.case.witness.ask(vectors).into_iter();
-        let mut clues: Vec<_> =
-            answers.map(|seen| Some(Clue { seen: seen?, view: None, is_fresh: true })).collect();
+        let mut clues: Vec<_> = answers.map(|seen| Some(Clue::new(self.case.subject, seen?, true))).collect();
         self.add_views(clues.iter_mut().flatten().collect());
         clues
     }
@@ -189,6 +190,7 @@ impl<'a> Inquiry<'a> {
     /// What `find` gives, once fresh vectors have had their chance to refute it.
     fn unrefuted(&mut self, known: &[usize], find: impl Fn(&Fitter<'_>) -> Vec<Fit>) -> Vec<Fit> {
         let mut fits = find(&self.fitter(known));
+        fits.sort_by_key(|fit| fit.iter().any(|&at| self.faults[at].is_unusual));
         if !fits.is_empty() && self.trials < MOST_TRIALS {
             self.trials += 1;
             let fresh = self.ask(refute::vectors(self, &fits));
@@ -205,11 +207,13 @@ impl<'a> Inquiry<'a> {
         if fits.first().is_some_and(|fit| usual.len() > MOST_FITS[fit.len() - known.len() - 1]) {
             return Vec::new();
         }
-        // An unusual fault that makes the same edit as a usual one is only another name for it.
-        let edits: Vec<Mutant> = usual.iter().map(|fit| self.rule_with(fit)).collect();
-        let is_twin =
-            |fit: &Fit| !usual.contains(&fit) && edits.iter().any(|it| it.is_twin(&self.rule_with(fit)));
-        fits.iter().filter(|fit| !is_twin(fit)).cloned().collect()
+        // An unusual fault that no vector tells from a usual one is only another name for it.
+        let first = usual.first().map(|fit| self.rule_with(fit));
+        let is_own = |fit: &&Fit| {
+            usual.contains(fit)
+                || first.as_ref().is_none_or(|first| refute::could_part(self, first, &self.rule_with(fit)))
+        };
+        fits.par_iter().filter(is_own).cloned().collect()
     }
 
     /// Places the failures that the fits leave. A fault may be a mere part of a bug of the same stage that is left,

@@ -30,6 +30,7 @@ pub use profile::Profile;
 pub use reaim::Rehashed;
 pub use witness::{Summon, Witness};
 
+use crate::faults::Fault;
 use crate::implementation::Subject;
 use crate::observation::{Observation, Tally};
 use crate::vector::Vector;
@@ -75,10 +76,20 @@ pub fn diagnose(cases: &[Case<'_>]) -> Vec<Vec<Finding>> {
         names.into_iter().for_each(|name| *support.entry(name.clone()).or_default() += 1);
     }
     for Inquiry { faults, fits, .. } in all.iter_mut().flatten() {
-        fits.sort_by_key(|fit| {
+        let groups: Vec<usize> = fits.iter().flatten().map(|&at| faults[at].group).collect();
+        fits.sort_by_cached_key(|fit| {
             let ops: usize = fit.iter().map(|&at| support[&faults[at].name]).sum();
-            let is_any = |test: fn(&crate::faults::Fault) -> bool| fit.iter().any(|&at| test(&faults[at]));
-            (is_any(|fault| fault.is_unusual), Reverse(ops), is_any(|fault| fault.is_another_rule()))
+            let is_any = |test: &dyn Fn(&Fault) -> bool| fit.iter().any(|&at| test(&faults[at]));
+            // If many orders of a formula fit, its order is not what is wrong.
+            let is_one_of_many =
+                |fault: &Fault| groups.iter().filter(|&&group| group == fault.group).count() >= 4;
+            let is_other = is_any(&Fault::is_another_rule);
+            (
+                is_any(&|fault| fault.is_unusual),
+                Reverse(ops),
+                is_other,
+                fit.len() == 1 && is_any(&is_one_of_many),
+            )
         });
     }
     all.par_iter().map(|inquiry| inquiry.as_ref().map_or(Vec::new(), naming::findings)).collect()

@@ -8,9 +8,9 @@ use super::inquiry::Inquiry;
 use super::pattern::patterns;
 use super::place::{Placed, parting};
 use super::shrink::shrink;
-use super::{Cause, Example, Finding};
+use super::{Cause, Example, Finding, refute};
 use crate::engine::{Event, Trace};
-use crate::faults::{Fault, Mutant, Stage};
+use crate::faults::{Fault, Mutant, Scope, Stage};
 use crate::observation::{Got, Observation};
 use crate::suite::reach_of;
 use crate::text::{counted, shortened};
@@ -93,7 +93,7 @@ fn named(inquiry: &Inquiry<'_>, at: usize, failures: &[&Clue], unkept: u64) -> F
             ..example
         }))
     });
-    Finding {
+    let finding = Finding {
         cause: Some(Cause { name: fault.name.clone(), widest, is_predicted: true }),
         stage: Some(fault.stage),
         clause: Some(fault.clause),
@@ -106,6 +106,28 @@ fn named(inquiry: &Inquiry<'_>, at: usize, failures: &[&Clue], unkept: u64) -> F
         example,
         failures: listed(inquiry, &own),
         ..Finding::new(&case.subject.op.name, &case.subject.label, heading, fault.says.clone())
+    };
+    let is_rival = |other: &&Vec<usize>| {
+        let is_unlike = other.iter().all(|&at| inquiry.faults[at].group != fault.group);
+        is_unlike && refute::could_part(inquiry, &faulty, &inquiry.rule_with(other))
+    };
+    let is_rare = fault.scope == Scope::Curve && ordinary(&own) == 0 && !case.witness.can_forge;
+    if is_rare && inquiry.fits.iter().any(|other| is_rival(&other)) { undecided(finding) } else { finding }
+}
+
+/// A finding that does not choose among slight faults which only forged digests could tell apart.
+fn undecided(mut finding: Finding) -> Finding {
+    const NAME: &str = "slight-arithmetic-error";
+    let first = finding.cause.iter_mut().map(|cause| std::mem::replace(&mut cause.name, NAME.to_owned()));
+    finding.also_fits.splice(..0, first);
+    Finding {
+        heading: NAME.to_owned(),
+        says:
+            "On rare rounds your arithmetic gives another result. Real seeds cannot show which fault it is."
+                .to_owned(),
+        clause: Some("4.2"),
+        fix: Some("Work the formula out in the rule's arithmetic and order, and round only where it does."),
+        ..finding
     }
 }
 

@@ -135,10 +135,10 @@ fn by_showing(op: &Op, wrong: &[&Observation], witness: &Witness<'_>) -> Option<
         }
         Some((predicted, forged, alignment))
     };
-    let mut candidates: Vec<_> = Alignment::all().filter_map(evidence).collect();
-    // With a second bug after the digest no alignment predicts the answers, and the plainest is tried.
-    candidates.sort_by_key(|(predicted, ..)| predicted * 2 < wrong.len());
-    let (_, forged, alignment) = candidates.into_iter().next()?;
+    let mut candidates = Alignment::all().filter_map(evidence);
+    // With a second bug after the digest no alignment predicts the answers, and only the plainest may be tried.
+    let predicting = candidates.find(|(predicted, ..)| predicted * 2 >= wrong.len());
+    let (_, forged, alignment) = predicting.or_else(|| evidence(Alignment::all().next()?))?;
     let answers = witness.ask(forged).into_iter().zip(wrong);
     let changed = answers.filter(|(now, before)| now.as_ref().is_some_and(|now| now.wrong != before.wrong));
     (changed.count() * 3 >= wrong.len()).then_some(Hashing::Shown(alignment))

@@ -59,3 +59,10 @@ fn traps(inquiry: &Inquiry<'_>, faults: &[&Fault]) -> Vec<Vector> {
         DigestTarget::reads(site, &ARITHMETIC_TRAPS, "a trap", Vec::new(), ends.map(|it| it..=it).collect());
     target.modulo(site).forge(rule, &mut rng)
 }
+
+/// Whether any vector tells two faulty rules apart, even one that cannot be asked.
+pub(super) fn could_part(inquiry: &Inquiry<'_>, a: &Mutant, b: &Mutant) -> bool {
+    let profile = inquiry.case.profile;
+    let mut vectors = profile.near_steps().iter().chain(profile.fresh_edges().iter().rev());
+    vectors.any(|vector| a.run(&vector.input, &vector.forged) != b.run(&vector.input, &vector.forged))
+}

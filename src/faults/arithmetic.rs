@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Catalogue, Scope};
-use crate::rule::expr::{Arithmetic, Binary, Expr, Unary};
-use crate::rule::{Formula, Kind};
+use crate::rule::expr::{Arithmetic, Binary, Comparison, Expr, Unary};
+use crate::rule::{Exception, Formula, Kind};
 
 pub(super) fn add(catalogue: &mut Catalogue<'_>, map: &Formula) {
     let rule = catalogue.rule;
@@ -17,8 +17,12 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>, map: &Formula) {
     };
     let mut group = catalogue.group(Scope::Curve, "4.2", fix);
     let mut add = |name, how, other| {
-        let fault = group
-            .formula(map, name, format!("You work the formula out {how}."), move |it| it.arithmetic = other);
+        let fault = group.formula(map, name, format!("You work the formula out {how}."), move |it| {
+            it.arithmetic = other;
+            if other == Arithmetic::Exact && it.exception.is_none() {
+                it.exception = cap_for_zero_divisor(it);
+            }
+        });
         fault.is_doubles_for_exact = other == Arithmetic::Double;
     };
     match exact {
@@ -50,6 +54,16 @@ pub(super) fn add(catalogue: &mut Catalogue<'_>, map: &Formula) {
     group.input(amounts, "amount-over-int64-refused", "You refuse an amount of 2^63 or more.", |amount| {
         super::unless(amount.whole() > Some(i64::MAX.into()), amount.clone())
     });
+}
+
+/// Doubles divide by zero and are then held at the cap. Exact code that passes there has a test for it.
+fn cap_for_zero_divisor(map: &Formula) -> Option<Exception> {
+    let divisor = map.expr.parts().into_iter().find_map(|part| match part {
+        Expr::Binary(Binary::Divide, pair) if pair[1].has_word() => Some(pair[1].clone()),
+        _ => None,
+    })?;
+    let when = Arc::new(divisor.compare(Comparison::Equal, Expr::constant(0)));
+    map.clamp[1].is_finite().then(|| Exception { when, gives: map.clamp[1].into() })
 }
 
 /// For the floor of a quotient of two integers, the floor of the double that is nearest to it.

@@ -117,7 +117,7 @@ pub fn of(op: &Op) -> Vec<Fault> {
 }
 
 /// The usual faults of an op, and with `measured` numbers, the unusual ones too.
-fn catalogued(op: &Op, measured: Option<&[f64]>) -> Vec<Fault> {
+pub fn catalogued(op: &Op, measured: Option<&[f64]>) -> Vec<Fault> {
     let (rule, mut catalogue) = (&op.rule, Catalogue::new(&op.rule, measured));
     let draws = rule.draws();
     let (mut reads, mut formulas) = (Vec::<DrawView>::new(), Vec::<&Formula>::new());

@@ -73,11 +73,6 @@ impl Mutant {
         self.ordered(self.rule.run_with(inputs, forged, &mut hooks))
     }
 
-    /// Whether two mutants are one and the same edit of a rule.
-    pub fn is_twin(&self, other: &Self) -> bool {
-        self.hooks.is_empty() && other.hooks.is_empty() && self.rule == other.rule
-    }
-
     /// Whether its faults act on inputs alone and do nothing to these, which is far quicker to see than a round.
     pub fn leaves_alone(&self, inputs: &[Value]) -> bool {
         let is_idle = |hook: &Hook| match hook {

@@ -24,7 +24,7 @@ impl Stage {
     pub(super) fn of_clause(clause: &str) -> Self {
         match clause.as_bytes() {
             [b'1', ..] => Self::Input,
-            b"2.6" | [b'3', ..] => Self::Read,
+            b"2.6" | b"4.1" | [b'3', ..] => Self::Read,
             [b'2', ..] => Self::Hash,
             [b'5', ..] => Self::Collect,
             _ => Self::Map,

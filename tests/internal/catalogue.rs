@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::diagnosis::{Case, Finding, diagnose};
+use crate::diagnosis::{Case, Finding, Profile, Witness, diagnose};
 use crate::engine::Trace;
 use crate::faults::{self, Fault, Mutant};
 use crate::implementation::Subject;
@@ -23,10 +23,10 @@ fn vectors(op: &Op, seed: Option<&str>, random: u64) -> Vec<Vector> {
 
 /// What `check` says of each fault of each built-in op, where it says anything.
 fn complaints<T: Sync>(
-    prepare: impl Fn(&Op) -> T + Sync,
+    prepare: impl Fn(&'static Op) -> T + Sync,
     check: impl Fn(&Op, &T, &Fault) -> Option<String> + Sync,
 ) -> Vec<String> {
-    let of_op = |op: &Op| {
+    let of_op = |op: &'static Op| {
         let prepared = prepare(op);
         let complaint =
             |fault: &Fault| Some(format!("{} {}: {}", op.name, fault.name, check(op, &prepared, fault)?));
@@ -51,9 +51,9 @@ fn catch(vectors: &[Vector], faulty: &Mutant) -> bool {
     vectors.iter().any(|vector| vector.catches(faulty))
 }
 
-/// The findings for a verifier that follows `faulty`.
-fn findings(op: &Op, faulty: &Mutant, vectors: &[Vector]) -> Vec<Finding> {
-    let (subject, mut tally) = (Subject::new(op.clone(), String::new()), Tally::default());
+/// The findings for a verifier that follows `faulty`, and cannot be questioned.
+fn findings(profile: &Profile<'_>, faulty: &Mutant, vectors: &[Vector]) -> Vec<Finding> {
+    let (subject, mut tally) = (Subject::new(profile.op.clone(), String::new()), Tally::default());
     for mut vector in vectors.iter().cloned() {
         let mut outcome = faulty.run(&vector.input, &vector.forged);
         outcome.iter_mut().chain(&mut vector.expected).for_each(|result| subject.order(result));
@@ -64,17 +64,16 @@ fn findings(op: &Op, faulty: &Mutant, vectors: &[Vector]) -> Vec<Finding> {
         let judgement = Response::Got(got).judge(&vector);
         tally.record(vector, judgement);
     }
-    let (library, replay) = (
-        Library::built_in(),
-        Box::new(|visit: &mut dyn FnMut(Vector)| vectors.iter().cloned().for_each(visit)),
-    );
+    let mut witness = Witness::new(&None, 0, false, &tally);
+    witness.can_forge = true;
     let case = Case {
         subject: &subject,
+        profile,
         tally: &tally,
-        replay,
-        library,
-        unsteady: None,
-        is_reaimed: false,
+        replay: Box::new(|visit| vectors.iter().cloned().for_each(visit)),
+        witness,
+        recheck: Box::new(|_| None),
+        only: &[],
         is_cut_short: false,
     };
     diagnose(&[case]).concat()
@@ -111,28 +110,28 @@ fn the_faults_that_nothing_catches_are_the_known_harmless_ones() {
 
 #[test]
 fn diagnosis_names_every_fault_that_is_caught() {
+    // Whole games take far longer, so a fault that no plain draw has is tried on just the first game that has it.
+    let mut ops = Vec::from_iter(Library::built_in().ops());
+    ops.sort_by_cached_key(|op| (!is_plain_draw(op), cost(op)));
+    let names =
+        ops.iter().rev().flat_map(|op| faults::of(op).into_iter().map(|fault| (fault.name, &op.name)));
+    let first_op: BTreeMap<_, _> = names.collect();
     let unnamed = complaints(
-        |op| vectors(op, None, 30),
-        |op, vectors, fault| {
-            // Whole games take far longer, so each is tried on one fault of each clause that plain draws lack.
-            let is_sample = || {
-                ["4.8", "4.9", "4.10", "5.6", "5.7"].contains(&fault.clause)
-                    && faults::of(op).iter().find(|it| it.clause == fault.clause).unwrap().name == fault.name
-            };
-            if !is_plain_draw(op) && !is_sample() {
-                return None;
-            }
+        |op| (Profile::new(op, Library::built_in()), vectors(op, None, 30)),
+        |op, (profile, vectors), fault| {
+            (is_plain_draw(op) || *first_op[&fault.name] == op.name).then_some(())?;
             let faulty = fault.apply(&op.rule);
-            let found = catch(vectors, &faulty).then(|| findings(op, &faulty, vectors))?;
+            let found = catch(vectors, &faulty).then(|| findings(profile, &faulty, vectors))?;
+            // A fault that leaves one answer to everything is told as that.
             let names = |finding: &Finding| {
-                finding.name() == Some(&fault.name) || finding.also_fits.contains(&fault.name)
+                [Some(&*fault.name), Some("constant-answer"), Some("always-throws")].contains(&finding.name())
+                    || finding.also_fits.contains(&fault.name)
             };
             let causes: Vec<_> = found.iter().map(Finding::name).collect();
             (found.len() != 1 || !names(&found[0])).then(|| format!("{causes:?}"))
         },
     );
-    // These two digests are shorter than the longest run that `yeet/read` takes. They are caught, but not named.
-    assert_eq!(unnamed, ["yeet/read stream-hash-is-sha1: [None]", "yeet/read stream-hash-is-md5: [None]"]);
+    assert_eq!(unnamed, [""; 0]);
 }
 
 #[test]
@@ -150,7 +149,10 @@ fn a_verifier_that_follows_another_casinos_rule_is_caught_and_told_so() {
                 other.name
             );
             if other.name.starts_with("follows-") && other.name.ends_with("/dice") && op.game() == "dice" {
-                assert_eq!(findings(op, &faulty, &default)[0].name(), Some(&*other.name));
+                assert_eq!(
+                    findings(&Profile::new(op, Library::built_in()), &faulty, &default)[0].name(),
+                    Some(&*other.name)
+                );
             }
         }
     }

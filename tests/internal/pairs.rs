@@ -8,7 +8,7 @@ use crate::scheme::{Library, Op};
 
 /// Each pair of an op's faults in which one leaves no trace: the mutant is just that of the other alone.
 fn lost_in_pairs(op: &Op) -> Vec<String> {
-    let faults = faults::with_numbers(op, &[]);
+    let faults = faults::catalogued(op, None);
     let singles: Vec<Mutant> = faults.iter().map(|fault| fault.apply(&op.rule)).collect();
     let is_same = |a: &Mutant, b: &Mutant| a.rule == b.rule && a.hook_count() == b.hook_count();
     let (right, mut lost) = (Mutant::from(&op.rule), Vec::new());

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use indexmap::IndexSet;
+
 use super::{Group, Placed};
 use crate::diagnosis::hashes::spread;
 use crate::engine::Event;
@@ -66,6 +68,14 @@ pub(super) fn place(group: &Group<'_>) -> Option<Placed> {
     };
     let (count_fix, order_fix) =
         ("Make exactly as many draws as the rule does.", "Give the list in the order of the rule.");
+    let drops_repeats = |right: &[Value], got: &[Value]| {
+        let distinct: IndexSet<&Value> = right.iter().collect();
+        !has_repeats(got) && distinct.len() < right.len() && got.iter().take(distinct.len()).eq(distinct)
+    };
+    if lists.all(drops_repeats) {
+        let says = "You leave out an item that has come up before, and the rule lets it repeat.";
+        return found("repeats-dropped", "5.1", says, "Keep each draw, whatever came before it.");
+    }
     let is_within = |part: &[Value], whole: &[Value]| {
         let mut whole = whole.iter();
         part.len() < whole.len() && part.iter().all(|item| whole.any(|other| other == item))

@@ -45,8 +45,8 @@ pub(super) fn by_statistics(group: &Group<'_>) -> Option<Placed> {
     let (mut rng, rounds) = (profile.rng("rejections"), profile.affordable(ROUNDS));
     let vectors =
         (0..rounds).filter_map(|_| Vector::new(rule, rule.ordinary_inputs(&mut rng), Vec::new(), None));
-    let clues =
-        vectors.map(|vector| Clue { seen: Observation { vector, wrong: None }, view: None, is_fresh: true });
+    let clues = vectors
+        .map(|vector| Clue::new(group.inquiry.case.subject, Observation { vector, wrong: None }, true));
     let share = clues.filter(|clue| clue.rejects(group.rule)).count() as f64 / rounds as f64;
     // The edges of rejection reject on purpose, so there chance is the share of all the vectors that do.
     let passing = spread(group.passing, 400);
