@@ -95,9 +95,8 @@ fn open(check: &Check, limits: Limits) -> Result<Connection, StartError> {
     let named = (!function.name.is_empty()).then(|| function.name.clone());
     let mut launch = check.launch(named.as_slice())?;
     if Confinement::is_available() {
-        let file = check.dir.join(&function.place);
         launch = launch.confined(match function.language {
-            Language::Js => Runtime::Node(&file),
+            Language::Js => Runtime::Node,
             Language::Python => Runtime::Python,
             Language::Jvm => Runtime::Java,
         })?;

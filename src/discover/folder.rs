@@ -35,7 +35,7 @@ fn pattern(text: &str) -> Regex {
 /// The language of a source file, by its extension.
 pub fn language_of(file: &Path) -> Option<Language> {
     match file.extension()?.to_str()? {
-        "js" | "mjs" | "cjs" | "jsx" | "ts" | "mts" | "cts" | "tsx" => Some(Language::Js),
+        "js" | "mjs" | "cjs" | "jsx" | "ts" | "mts" | "cts" | "tsx" | "vue" | "svelte" => Some(Language::Js),
         "py" => Some(Language::Python),
         _ => None,
     }

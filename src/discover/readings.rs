@@ -130,7 +130,7 @@ fn conversions(given: &Shape, expected: &Value) -> Vec<Shape> {
 }
 
 /// Renames that the words themselves leave no doubt of, whatever the answers: a label's initial or its singular,
-/// the sign of a suit, or a key in another spelling.
+/// the sign of a suit, a key in another spelling, or a word for a bit.
 fn plain_renames(op: &Op, expected: &Value, found: &[Option<Found<'_>>]) -> Vec<String> {
     static WORD: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"[A-Za-z_]+|[♣♦♥♠]").expect("a valid pattern"));
@@ -144,7 +144,9 @@ fn plain_renames(op: &Op, expected: &Value, found: &[Option<Found<'_>>]) -> Vec<
     } else {
         IndexSet::new()
     };
-    if keys.is_empty() && labels.is_empty() {
+    let is_bit = |leaf: &&Value| leaf.number().is_some_and(|number| [0.0, 1.0].contains(&number));
+    let are_bits = matches!(expected, Value::List(_)) && expected.leaves().iter().all(is_bit);
+    if keys.is_empty() && labels.is_empty() && !are_bits {
         return Vec::new();
     }
     let texts: Vec<String> = found
@@ -156,6 +158,9 @@ fn plain_renames(op: &Op, expected: &Value, found: &[Option<Found<'_>>]) -> Vec<
         texts.iter().flat_map(|text| WORD.find_iter(text)).map(|word| word.as_str()).collect();
     let rename = |word: &&str| {
         let plain = plain_key(word);
+        if are_bits {
+            return bit_for(&plain, op).map(|bit| format!("{word}={bit}"));
+        }
         let is_known = keys.iter().chain(&labels).any(|ours| plain_key(ours) == plain);
         let suit = "♣♦♥♠"
             .chars()
@@ -174,6 +179,17 @@ fn plain_renames(op: &Op, expected: &Value, found: &[Option<Found<'_>>]) -> Vec<
         }
     };
     theirs.iter().filter_map(rename).collect()
+}
+
+/// The bit that a word in lower case stands for. A plinko ball goes right on a 1.
+fn bit_for(word: &str, op: &Op) -> Option<u8> {
+    match word {
+        "false" => Some(0),
+        "true" => Some(1),
+        "l" | "left" if op.game() == "plinko" => Some(0),
+        "r" | "right" if op.game() == "plinko" => Some(1),
+        _ => None,
+    }
 }
 
 fn locations(check: &Check, sample: &str, expected: &Value) -> IndexSet<Location> {

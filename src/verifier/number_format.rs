@@ -106,7 +106,9 @@ impl NumberFormat {
             Value::Number(right) if self.unit.places > 0 && self.is_exactly(text, *right) => {
                 Some(expected.clone())
             }
-            Value::Number(right) => Some(Value::Number(self.convert(self.number(text)?, *right))),
+            Value::Number(right) => {
+                Some(Value::Number(self.convert(self.number(self.words.renamed(text))?, *right)))
+            }
             Value::Bool(_) => self.words.renamed(text).to_lowercase().parse().ok().map(Value::Bool),
             Value::Text(_) if self.is_decimal => {
                 let digits = if self.unit.places == 0 { text.to_owned() } else { plain_number(text) };

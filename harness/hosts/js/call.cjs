@@ -37,16 +37,46 @@ function member(object, key) {
   return key in common && !Object.hasOwn(object, key) ? undefined : object[key];
 }
 
+/** The parameters of the functions that the host makes itself. @type {WeakMap<Function, {params: string[]}>} */
+const declaredSignatures = new WeakMap();
+
+/** @type {(fn: Function, params: string[]) => Function} */
+const declareSignature = (fn, params) => (declaredSignatures.set(fn, { params }), fn);
+
 /**
- * The methods that exist only on instances: `roll = () => ...` and `this.roll = function ...`.
- * @param {Function} type
+ * What the compiler noted in a function's text, as `src/hosts/js/signatures.rs` describes it.
+ * @param {Function} fn
+ * @returns {{params?: string[] | null, methods?: string[]}}
  */
-function fieldMethods(type) {
-  const start = isClass(type) ? /(?:this\.|[\s;{}])/ : /this\./;
-  const rest = /([\w$]+)\s*=\s*(?:__name\()?(?:async\s*)?(?:function\b|(?:\([^()]*\)|[\w$]+)\s*=>)/;
-  const pattern = new RegExp(`(?<!const|let|var)${start.source}${rest.source}`, "g");
-  return [...sourceOf(type).matchAll(pattern)].map((match) => match[1]);
+const signatureOf = (fn) =>
+  declaredSignatures.get(fn) ?? JSON.parse(/\/\*fairvec(\{.*?\})\*\//.exec(sourceOf(fn))?.[1] ?? "{}");
+
+/** Whether a last parameter of this name is where the function sends its result. */
+const isCallback = (/** @type {string | undefined} */ name) => ["callback", "cb", "done"].includes(name ?? "");
+
+/**
+ * A function that ends in a callback, as one that gives a promise. Any other is left as it is.
+ * @param {Function} fn
+ * @returns {Function}
+ */
+function promising(fn) {
+  const params = signatureOf(fn).params ?? [];
+  if (!isCallback(params.at(-1))) return fn;
+  /** @this {unknown} */
+  return function (/** @type {unknown[]} */ ...args) {
+    return new Promise((fulfil, reject) => {
+      // Node's convention is an error and then the result, but some code passes the result alone.
+      const callback = (/** @type {unknown[]} */ ...given) =>
+        given[0] instanceof Error || (given.length > 1 && given[0]) ? reject(given[0]) : fulfil(given.at(-1));
+      const returned = fn.apply(this, params.map((_, at) => (at < params.length - 1 ? args[at] : callback)));
+      // The callback may be optional. A function that calls it later may return the timer that it waits on.
+      Promise.resolve(returned).then((result) => result !== undefined && !result?.unref && fulfil(result), reject);
+    });
+  };
 }
+
+/** The methods that exist only on instances of a class. */
+const fieldMethods = (/** @type {Function} */ type) => signatureOf(type).methods ?? [];
 
 /** @returns {Owner} */
 const ownerOf = (/** @type {any} */ self) => ({
@@ -77,12 +107,12 @@ async function afterSteps(owner, steps, key, args) {
  */
 function plainTarget(owner, key) {
   const fn = owner.get(key);
-  const needsNew = isClass(fn);
+  const [needsNew, callable] = [isClass(fn), promising(fn)];
   return {
     fn,
     call(args, steps) {
       if (needsNew) throw new Skip(`${key} is a class: name one of its methods`);
-      if (!steps) return fn.apply(owner.self, args);
+      if (!steps) return callable.apply(owner.self, args);
       if (steps.some(isConstruction)) throw new Skip(`${key} is not an instance method`);
       return afterSteps(owner, steps, key, args);
     },
@@ -169,4 +199,4 @@ function resolve(scope, name) {
   }
 }
 
-module.exports = { Skip, fieldMethods, isClass, isFunction, member, resolve, sourceOf };
+module.exports = { Skip, declareSignature, fieldMethods, isCallback, isClass, isFunction, member, resolve, signatureOf, sourceOf };

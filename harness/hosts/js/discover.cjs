@@ -3,8 +3,9 @@
 
 const { basename } = require("node:path");
 const { types } = require("node:util");
-const { fieldMethods, isClass, isFunction, member, resolve, sourceOf } = require("./call.cjs");
-const { origin, withScripts } = require("./inspect.cjs");
+const { fieldMethods, isCallback, isClass, isFunction, member, resolve, signatureOf, sourceOf } = require("./call.cjs");
+const { SCRIPT } = require("./constants.cjs");
+const { origin, withUrls } = require("./inspect.cjs");
 
 const MAX_DEPTH = 3;
 const MAX_VALUES = 2000;
@@ -54,8 +55,8 @@ function walk(scope, isOwn) {
 }
 
 /** @param {import("./load.cjs").Scope} scope */
-const discover = (scope) =>
-  withScripts((_, urlOf) =>
+function discover(scope) {
+  const found = withUrls((urlOf) =>
     walk(scope, (fn) => {
       const url = urlOf(fn);
       if (!url) return String(fn.name).startsWith("bound ");
@@ -63,34 +64,20 @@ const discover = (scope) =>
       return ["", packageOf(scope.url)].includes(packageOf(url));
     }),
   );
+  return found.length ? found : [SCRIPT];
+}
 
 /**
- * Parameter names, read from the source. A destructured object is one entry: "{a,b}".
+ * Parameter names. A destructured object is one entry: "{a,b}".
  * A class gives its constructor's parameters.
  * @param {Function} [fn]
  * @returns {string[] | undefined}
  */
 function parameters(fn) {
   if (!fn) return undefined;
-  const noise = /\/\*[^]*?\*\/|\/\/.*|(["'`])(?:\\.|(?!\1).)*\1|^async\s|\s/g;
-  const whole = sourceOf(fn).replace(noise, "");
-  const source = isClass(fn) ? /constructor\(.*/.exec(whole)?.[0] : whole;
-  if (!source) return isClass(Object.getPrototypeOf(fn)) ? parameters(Object.getPrototypeOf(fn)) : [];
-  const lone = /^([\w$]+)=>/.exec(source);
-  if (lone) return [lone[1]];
-  const names = [""];
-  let depth = 0;
-  // Defaults and renamings are dropped: from their `=` or `:` to the next comma at that depth.
-  let droppingAt = Infinity;
-  for (const char of source.slice(source.indexOf("(") + 1)) {
-    if (")]}".includes(char) && --depth < 0) break;
-    if (depth < droppingAt || (char === "," && depth === droppingAt)) droppingAt = Infinity;
-    if ("=:".includes(char)) droppingAt = Math.min(droppingAt, depth);
-    if (char === "," && depth === 0) names.push("");
-    else if (droppingAt === Infinity) names[names.length - 1] += char;
-    if ("([{".includes(char)) depth++;
-  }
-  return names.filter(Boolean).map((name) => name.replace(",}", "}"));
+  const parent = Object.getPrototypeOf(fn);
+  const params = signatureOf(fn).params ?? (isClass(parent) ? parameters(parent) : []);
+  return isCallback(params?.at(-1)) ? params?.slice(0, -1) : params;
 }
 
 /**
@@ -103,7 +90,7 @@ function describe(scope, targets) {
   const params = {};
   /** @type {Record<string, string>} */
   const origins = {};
-  withScripts((_, urlOf) => {
+  withUrls((urlOf) => {
     for (const [name, { fn }] of targets) {
       params[name] = parameters(fn);
       if (fn) origins[name] = origin(urlOf(fn), sourceOf(fn));

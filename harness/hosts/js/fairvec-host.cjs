@@ -7,13 +7,18 @@ const process = require("node:process");
 const { setImmediate: turnEventLoop } = require("node:timers/promises");
 const { readLines, write } = require("./stdio.cjs");
 const { resolve, Skip } = require("./call.cjs");
+const { copyOf, withTaps } = require("./copies.cjs");
 const { describe, discover } = require("./discover.cjs");
-const forge = require("./forge.cjs");
+const { bounded, isLazy } = require("./endless.cjs");
+const { forged } = require("./forge.cjs");
 const { load } = require("./load.cjs");
+const { recognise } = require("./recognise.cjs");
+const { exit } = require("./startup.cjs");
 const { encode, decodeAll, messageOf } = require("./values.cjs");
 const { show } = require("./watch.cjs");
 
 /** @typedef {import("./call.cjs").Target} Target */
+/** @typedef {import("./copies.cjs").Copy} Copy */
 /** @typedef {import("./load.cjs").Scope} Scope */
 /**
  * @typedef {object} Request
@@ -23,19 +28,17 @@ const { show } = require("./watch.cjs");
  * @property {import("./call.cjs").Step[]} [steps]
  * @property {import("./forge.cjs").Forgery[]} [forged]
  * @property {string[]} [show]
+ * @property {number} [items]
  */
 
 const FLUSH_MS = 100;
 
-const exit = process.exit.bind(process);
 // With no arguments left, a script's check of argv does not start its own command line.
 const [file, ...wanted] = process.argv.splice(2);
 
 let unsent = "";
 /** The message to print if the user's code ends the process. It is unset before the host's own exit. */
-let earlyEnd =
-  `${file} ended the process while it loaded: put its command line under ` +
-  "`if (require.main === module)` or `if (import.meta.main)`, or test it as a command";
+let earlyEnd = `${file} ended the process while it loaded, or awaits a promise that can never settle`;
 
 function flush() {
   write(unsent);
@@ -55,26 +58,31 @@ function greet(scope) {
   return targets;
 }
 
-/**
- * @param {Scope} scope
- * @param {Map<string, Target>} targets
- */
-async function serve(scope, targets) {
-  /** @type {(request: Request, args: unknown[]) => any} */
-  const call = ({ op, steps }, args) => {
-    const target = targets.get(op);
-    if (!target) throw new Skip("there is no such function");
-    return target.call(args, steps);
-  };
+/** @param {Map<string, Target>} targets */
+async function serve(targets) {
+  const call = copyOf((op) => targets.get(op));
   /** @type {(thrown: unknown) => string} */
   const failure = (thrown) => `"${thrown instanceof Skip ? "skip" : "error"}":${encode(messageOf(thrown))}`;
+  /**
+   * A generator hashes only as it is read, so encoding is part of a forged or watched call.
+   * @type {(copy: Copy, request: Request, args?: unknown[]) => Promise<string>}
+   */
+  const answerBy = async (copy, request, args = decodeAll(request.input)) => {
+    try {
+      return `"result":${encode(await bounded(await copy(request, args), request))}`;
+    } catch (thrown) {
+      return failure(thrown);
+    }
+  };
   /** @type {(request: Request, args: unknown[]) => Promise<string>} */
   const answerLater = (request, args) => {
-    // A generator hashes only as it is read, so encoding is part of a forged or watched call.
-    const encoded = async () => encode(await call(request, args));
-    const pending = request.forged ? forge.during(request.forged, scope, encoded) : encoded();
-    return pending.then((json) => `"result":${json}`, failure);
+    const plain = () => answerBy(call, request, args);
+    const tapped = () => withTaps((copy) => answerBy(copy, request));
+    return request.forged ? forged(request.op, request.forged, plain, tapped) : plain();
   };
+  /** @param {Request} request */
+  const recogniseIn = (request) =>
+    withTaps((copy) => recognise(request.forged ?? [], () => answerBy(copy, request)));
   for (let lines; (lines = readLines()) !== undefined; ) {
     /** @type {Request[]} */
     const requests = JSON.parse(`[${lines.replaceAll("\n", ",")}]`);
@@ -84,12 +92,14 @@ async function serve(scope, targets) {
       try {
         const args = decodeAll(request.input);
         if (request.show) {
-          answer = `"result":${await show(request.show, args, (spied) => answerLater(request, spied))}`;
+          const ask = (/** @type {unknown[]} */ spied) => answerLater(request, spied);
+          answer = `"result":${await show(request.show, args, ask, () => recogniseIn(request))}`;
         } else if (request.forged) {
           answer = await answerLater(request, args);
         } else {
-          const result = call(request, args);
-          answer = `"result":${encode(typeof result?.then === "function" ? await result : result)}`;
+          let result = call(request, args);
+          if (typeof result?.then === "function") result = await result;
+          answer = `"result":${encode(isLazy(result) ? await bounded(result, request) : result)}`;
         }
       } catch (thrown) {
         answer = failure(thrown);
@@ -116,23 +126,15 @@ async function main() {
   // A stray rejection, as from a demo that runs at load, is no fault of the current request.
   process.on("unhandledRejection", (thrown) => process.stderr.write(`${messageOf(thrown)}\n`));
   try {
-    const scope = await load(file);
-    await turnEventLoop();
-    const targets = greet(scope);
+    const targets = greet(await load());
     earlyEnd = "the verifier ended the process in a call, or its promise can never settle";
-    await serve(scope, targets);
+    await serve(targets);
   } catch (thrown) {
     earlyEnd = `cannot load ${file}: ${messageOf(thrown)}`;
     // The frames of Node and of the host would bury the user's own.
     const trace = thrown instanceof Error ? String(thrown.stack).split("\n") : [];
     const own = trace.filter((line) => !line.includes("node:") && !line.includes(__dirname));
     if (own.length > 1) process.stderr.write(`${own.join("\n")}\n`);
-    // Only for an uncaught error does Node tell where an ES module's syntax is wrong.
-    else if (thrown instanceof SyntaxError) {
-      return process.nextTick(() => {
-        throw thrown;
-      });
-    }
     exit(1);
   }
   earlyEnd = "";

@@ -1,4 +1,4 @@
-// Asks V8 what no other API tells: which files are loaded, where a function was written, and which ran.
+// Asks V8 what no other API tells: where a function was written, and which functions ran.
 "use strict";
 
 const { createHash } = require("node:crypto");
@@ -50,11 +50,11 @@ function watchCalls() {
 }
 
 /**
- * Runs `look` with the URL of each loaded script, and a function that gives a function's URL.
+ * Runs `look` with a function that gives the URL of any function's file.
  * @template T
- * @param {(urls: string[], urlOf: (fn: Function) => string | undefined) => T} look
+ * @param {(urlOf: (fn: Function) => string | undefined) => T} look
  */
-function withScripts(look) {
+function withUrls(look) {
   const { session, ask } = connect();
   /** @type {Map<string, string>} */
   const urls = new Map();
@@ -70,11 +70,11 @@ function withScripts(look) {
   try {
     session.on("Debugger.scriptParsed", ({ params }) => urls.set(params.scriptId, params.url));
     ask("Debugger.enable");
-    return look([...urls.values()], urlOf);
+    return look(urlOf);
   } finally {
     Reflect.deleteProperty(globalThis, "__fairvecSubject");
     session.disconnect();
   }
 }
 
-module.exports = { origin, watchCalls, withScripts };
+module.exports = { origin, watchCalls, withUrls };

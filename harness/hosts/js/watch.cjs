@@ -30,7 +30,8 @@ function hex(data, encoding) {
 
 /** @type {(algorithm: any, key: string | null, message: string, digest: string) => void} */
 function record(algorithm, key, message, digest) {
-  const name = String(algorithm?.name ?? algorithm).toLowerCase().replace("sha-", "sha");
+  const given = String(algorithm?.name ?? algorithm).toLowerCase();
+  const name = given.replace(/^(rsa-)?sha-?/, "sha").replace("/", "-");
   if (hashes && hashes.length < MAX_HASHES) hashes.push({ algorithm: name, key, message, digest });
 }
 
@@ -90,20 +91,34 @@ function spied(argument, reads) {
 }
 
 /**
+ * Node's hashes and those that were recognised at the taps, in the order of the call as far as that is known.
+ * @param {Hash[]} ofNode
+ * @param {Hash[]} recognised
+ */
+function merged(ofNode, recognised) {
+  const isIn = (/** @type {Hash[]} */ list) => (/** @type {Hash} */ hash) => list.some((it) => it.digest === hash.digest);
+  return recognised.every(isIn(ofNode)) ? ofNode : [...recognised, ...ofNode.filter((hash) => !isIn(recognised)(hash))];
+}
+
+/**
  * Runs `answer`, and gives its `"result":…` or `"error":…` in one object with what `wanted` names.
  * @param {string[]} wanted
  * @param {unknown[]} args
  * @param {(args: unknown[]) => Promise<string>} answer
+ * @param {() => Promise<{answer: string, hashes: Hash[]} | undefined>} recognise Repeats the call with taps.
  */
-async function show(wanted, args, answer) {
+async function show(wanted, args, answer, recognise) {
   /** @type {Set<string>} */
   const reads = new Set();
   const endCalls = wanted.includes("calls") ? watchCalls() : () => [];
   hashes = wanted.includes("hashes") ? [] : undefined;
   const answered = await answer(wanted.includes("reads") ? args.map((each) => spied(each, reads)) : args);
-  const seen = { hashes: hashes ?? [], reads: [...reads] };
+  const seen = { hashes: hashes ?? [], reads: [...reads], calls: endCalls() };
   hashes = undefined;
-  return `{${answered},${JSON.stringify({ ...seen, calls: endCalls() }).slice(1)}`;
+  const repeated = wanted.includes("hashes") ? await recognise() : undefined;
+  // A call that answers otherwise the second time may well have hashed something else.
+  if (repeated?.answer === answered) seen.hashes = merged(seen.hashes, repeated.hashes).slice(0, MAX_HASHES);
+  return `{${answered},${JSON.stringify(seen).slice(1)}`;
 }
 
 module.exports = { show };

@@ -22,8 +22,8 @@ use crate::{Launch, StartError, private_dir};
 /// What a confined process may still do, besides reading.
 #[derive(Debug)]
 pub struct Confinement {
-    /// The programs that the process may start: its own runtime, and a compiler that the runtime needs.
-    programs: Vec<PathBuf>,
+    /// The one program that the process may start, which is its own runtime.
+    program: PathBuf,
     /// The one folder that the process may write in, which is its `TMPDIR`.
     temporary: TempDir,
 }
@@ -39,13 +39,13 @@ impl Confinement {
 
     /// Restricts the calling thread for good, and with it every process that the thread starts.
     pub(crate) fn enter(&self) -> io::Result<()> {
-        os::restrict_thread(&self.programs, &[self.temporary.path()])
+        os::restrict_thread(std::slice::from_ref(&self.program), &[self.temporary.path()])
     }
 }
 
 impl Launch {
     /// Confines the host that this launch starts. On a system without confinement, the host fails to start.
-    pub fn confined(mut self, runtime: Runtime<'_>) -> Result<Self, StartError> {
+    pub fn confined(mut self, runtime: Runtime) -> Result<Self, StartError> {
         let program = runtime.real_program(&self)?;
         let temporary = private_dir(&std::env::temp_dir())
             .map_err(|error| StartError(format!("cannot make a temporary folder: {error}")))?;
@@ -53,8 +53,7 @@ impl Launch {
         if let Runtime::Java = runtime {
             self.args.insert(0, format!("-Djava.io.tmpdir={}", temporary.path().display()).into());
         }
-        let programs = [vec![program.clone()], runtime.compilers()].concat();
-        let confinement = Some(Arc::new(Confinement { programs, temporary }));
+        let confinement = Some(Arc::new(Confinement { program: program.clone(), temporary }));
         Ok(Self { program: program.into(), confinement, ..self })
     }
 }

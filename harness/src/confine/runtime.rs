@@ -1,7 +1,7 @@
-//! Finds the programs that a runtime must be allowed to start.
+//! Finds the one program that a confined host is allowed to start.
 
 use std::ffi::OsStr;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -11,21 +11,21 @@ use crate::{Launch, StartError};
 
 /// What a host runs on.
 #[derive(Clone, Copy, Debug)]
-pub enum Runtime<'a> {
-    /// Node, with the source file that it is to load.
-    Node(&'a Path),
+pub enum Runtime {
+    /// Node.js.
+    Node,
     /// A Python interpreter.
     Python,
     /// A JVM.
     Java,
 }
 
-impl Runtime<'_> {
+impl Runtime {
     /// The runtime's own binary. A version manager's shim starts other programs on its way there, which
     /// confinement forbids, so a shim is run once beforehand, without the user's code, to name the binary.
     pub(super) fn real_program(self, launch: &Launch) -> Result<PathBuf, StartError> {
         let (name, question): (&str, &[&str]) = match self {
-            Self::Node(_) => ("node", &["-p", "'program = ' + process.execPath"]),
+            Self::Node => ("node", &["-p", "'program = ' + process.execPath"]),
             Self::Python => ("python", &["-ISc", "import sys; print('program =', sys.executable)"]),
             Self::Java => ("java", &["-XshowSettings:properties", "-version"]),
         };
@@ -45,19 +45,6 @@ impl Runtime<'_> {
         let failure = || StartError(format!("`{}` does not start: {}", program.path.display(), text.trim()));
         text.lines().find_map(named).ok_or_else(failure)
     }
-
-    /// The folders of esbuild's binaries, if the project has tsx, which runs esbuild to compile TypeScript.
-    pub(super) fn compilers(self) -> Vec<PathBuf> {
-        let Self::Node(file) = self else { return Vec::new() };
-        let binaries = ["tsx", "esbuild", "@esbuild"].into_iter().try_fold(file.to_owned(), package_near);
-        binaries.into_iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path()).collect()
-    }
-}
-
-/// The folder that Node takes for a package that is imported from `path`.
-fn package_near(path: PathBuf, name: &str) -> Option<PathBuf> {
-    let path = path.canonicalize().ok()?;
-    path.ancestors().map(|dir| dir.join("node_modules").join(name)).find(|package| package.is_dir())
 }
 
 fn is_binary_named(program: &Path, name: &str) -> bool {

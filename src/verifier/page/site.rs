@@ -69,10 +69,15 @@ impl Site {
 
     /// `kind` is what the browser wants it for, such as `Script` or `Fetch`.
     pub fn source(&self, url: &str, kind: &str) -> Source {
-        let mut files = self
-            .mounts
-            .iter()
-            .filter_map(|(start, path)| file_at(path, schemeless(url).strip_prefix(schemeless(start))?));
+        // A page that was built to be served under /NAME/, as on GitHub Pages, starts each path with that.
+        let unbased = url.strip_prefix(LOCAL_ORIGIN).and_then(|path| path.split_once('/'));
+        let unbased = unbased.map(|(_, rest)| format!("{LOCAL_ORIGIN}{rest}"));
+        let mut files = [Some(url), unbased.as_deref()].into_iter().flatten().flat_map(|url| {
+            let in_mount = |(start, path): &(String, PathBuf)| {
+                file_at(path, schemeless(url).strip_prefix(schemeless(start))?)
+            };
+            self.mounts.iter().filter_map(in_mount)
+        });
         if let Some((content, file)) = files.find_map(|file| Some((std::fs::read(&file).ok()?, file))) {
             return Source::File(content_type(&file, &content), content);
         }

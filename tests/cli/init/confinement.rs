@@ -89,10 +89,8 @@ export function roll(s, c, n) {
 }
 
 #[test]
-fn typescript_is_still_compiled_by_tsx() {
+fn typescript_loads_with_no_program_started() {
     let project = Project::new();
-    std::os::unix::fs::symlink(crate::support::repo("tests/node_modules"), project.path("node_modules"))
-        .unwrap();
     init(project.write("a.ts", [STAKE_JS, DICE_JS, "enum Side { Under }"].concat()), &["a.ts"]).exits(0);
     assert_eq!(checks(&project), ["dice stake/dice"]);
 }
