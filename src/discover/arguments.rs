@@ -119,6 +119,20 @@ impl Layouts<'_> {
         calls
     }
 
+    /// The first inputs in one list, for a parameter such as `seeds`.
+    fn seeds_listed(&self) -> Vec<Vec<String>> {
+        let Some(at) = self.params.iter().position(|param| ["seeds", "inputs"].contains(&param.as_str()))
+        else {
+            return Vec::new();
+        };
+        let with_list = |count| {
+            let mut params = self.params.to_vec();
+            params[at] = format!("[{}]", self.names[..count].join(","));
+            self.by_name(&params, false)
+        };
+        (2..=self.names.len().min(3)).flat_map(with_list).collect()
+    }
+
     /// The arguments of a plain call.
     fn calls(&self) -> Vec<Vec<String>> {
         let orders = orders(self.names);
@@ -127,6 +141,7 @@ impl Layouts<'_> {
         calls.extend(self.objects().map(|object| vec![object]));
         calls.extend(self.by_name(self.params, true));
         calls.extend(self.seeds_first());
+        calls.extend(self.seeds_listed());
         calls.extend(orders.iter().take(2).map(|order| self.args(&[&[COMMITMENT], &order[..]].concat())));
         // A cursor, before or after the parameters of the game.
         for at in [self.names.len().min(3), self.names.len()] {

@@ -147,7 +147,17 @@ impl<'a> Asker<'a> {
 
     /// Whether asking the function any more would be a waste of time.
     pub fn has_given_up(&self) -> bool {
-        self.record.is_endless || self.record.breakdowns >= MAX_BREAKDOWNS || fairvec_harness::interrupted()
+        self.is_endless() || self.is_broken()
+    }
+
+    /// Whether the function gave a sequence that never ends. It answers quickly only where a list is expected.
+    pub fn is_endless(&self) -> bool {
+        self.record.is_endless
+    }
+
+    /// Whether the function crashes or hangs too often, or the user has interrupted.
+    pub fn is_broken(&self) -> bool {
+        self.record.breakdowns >= MAX_BREAKDOWNS || fairvec_harness::interrupted()
     }
 
     /// How the function first failed, if it has never given a result.

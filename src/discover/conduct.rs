@@ -77,9 +77,11 @@ impl Conduct {
             requests
                 .extend(shape.first(ROUNDS_TRACED).iter().filter_map(|round| request(&shape.binding, round)));
         }
-        if !asker.has_given_up() {
+        if !asker.is_broken() {
             let seen = asker.watch(&Vec::from_iter(requests), "calls");
             conduct.calls.extend(seen.into_iter().flat_map(|seen| seen.shown.calls));
+        }
+        if !asker.has_given_up() {
             conduct.other_games = other_games(asker, search, code);
         }
         conduct

@@ -49,6 +49,12 @@ impl Contender {
         }
         targets
     }
+
+    /// A generator that never ends can still be the stream that games are made of.
+    fn is_worth_asking(&self, asker: &Asker<'_>) -> bool {
+        let is_stream = self.profile.role == Role::Stream && self.profile.gives_list;
+        !asker.is_broken() && (is_stream || !asker.is_endless())
+    }
 }
 
 /// The search of one function, or of a command.
@@ -76,7 +82,7 @@ impl Search {
         // Shapes are tried in tiers, the likeliest first, until one fits.
         for tier in 0..tiers {
             for batch in targets.chunks(batch) {
-                let targets = batch.iter().filter(|_| !asker.has_given_up());
+                let targets = batch.iter().filter(|it| it.is_worth_asking(asker));
                 let candidates = targets.flat_map(|it| search.candidates(asker, check, it, tier)).collect();
                 for (candidate, found) in search.sift(asker, candidates, stages(check)[0])? {
                     if best.get(found.op()).is_none_or(|(_, other)| found.right > other.right) {
@@ -105,8 +111,11 @@ impl Search {
     ) -> Vec<Candidate> {
         let Contender { op, profile, set, rounds } = target;
         let check = Check { ops: vec![op.name.clone()], ..check.reshaped(|shape| shape.set.clone_from(set)) };
+        // Every input must be passed, so an endless generator gets a count that it ignores.
+        let params =
+            [self.params.clone(), Vec::from_iter(asker.is_endless().then(|| "count".to_owned()))].concat();
         let checks = match asker.greeting() {
-            Some(greeting) => arguments::checks(&check, &op.rule, &profile.job, &self.params, greeting, tier),
+            Some(greeting) => arguments::checks(&check, &op.rule, &profile.job, &params, greeting, tier),
             None => command_lines::checks(&check, &op.rule, tier),
         };
         let candidate = |check: Check| {

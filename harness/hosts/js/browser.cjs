@@ -70,8 +70,8 @@ function providePage(sources, isScript) {
     define("addEventListener", inert);
   }
   for (const name of PAGE.filter((name) => needed.includes(name))) define(name, inert);
-  // A script may also reach the page as `window.document`.
-  for (const name of isScript && sources[0].free.includes("window") ? PAGE : []) {
+  // A script may also reach the page as `window.document`, or wrap its `window.WebSocket`.
+  for (const name of isScript && sources[0].free.includes("window") ? [...PAGE, "WebSocket"] : []) {
     if (!sources[0].tested.includes(name)) define(name, inert);
   }
   define("__fairvecElement", () => inert);

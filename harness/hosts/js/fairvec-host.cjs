@@ -80,9 +80,9 @@ async function serve(targets) {
     const tapped = () => withTaps((copy) => answerBy(copy, request));
     return request.forged ? forged(request.op, request.forged, plain, tapped) : plain();
   };
-  /** @param {Request} request */
-  const recogniseIn = (request) =>
-    withTaps((copy) => recognise(request.forged ?? [], () => answerBy(copy, request)));
+  /** @type {(request: Request) => Parameters<typeof show>[3]} */
+  const recogniser = (request) => (answer) =>
+    withTaps((copy) => recognise(request.forged ?? [], () => answerBy(copy, request), answer));
   for (let lines; (lines = readLines()) !== undefined; ) {
     /** @type {Request[]} */
     const requests = JSON.parse(`[${lines.replaceAll("\n", ",")}]`);
@@ -93,7 +93,7 @@ async function serve(targets) {
         const args = decodeAll(request.input);
         if (request.show) {
           const ask = (/** @type {unknown[]} */ spied) => answerLater(request, spied);
-          answer = `"result":${await show(request.show, args, ask, () => recogniseIn(request))}`;
+          answer = `"result":${await show(request.show, args, ask, recogniser(request))}`;
         } else if (request.forged) {
           answer = await answerLater(request, args);
         } else {
@@ -133,7 +133,7 @@ async function main() {
     earlyEnd = `cannot load ${file}: ${messageOf(thrown)}`;
     // The frames of Node and of the host would bury the user's own.
     const trace = thrown instanceof Error ? String(thrown.stack).split("\n") : [];
-    const own = trace.filter((line) => !line.includes("node:") && !line.includes(__dirname));
+    const own = trace.filter((line) => !["node:", "(<anonymous>)", __dirname].some((it) => line.includes(it)));
     if (own.length > 1) process.stderr.write(`${own.join("\n")}\n`);
     exit(1);
   }

@@ -105,7 +105,7 @@ function merged(ofNode, recognised) {
  * @param {string[]} wanted
  * @param {unknown[]} args
  * @param {(args: unknown[]) => Promise<string>} answer
- * @param {() => Promise<{answer: string, hashes: Hash[]} | undefined>} recognise Repeats the call with taps.
+ * @param {(answer: string) => Promise<Hash[] | undefined>} recognise Finds the hashes that are not Node's.
  */
 async function show(wanted, args, answer, recognise) {
   /** @type {Set<string>} */
@@ -115,9 +115,7 @@ async function show(wanted, args, answer, recognise) {
   const answered = await answer(wanted.includes("reads") ? args.map((each) => spied(each, reads)) : args);
   const seen = { hashes: hashes ?? [], reads: [...reads], calls: endCalls() };
   hashes = undefined;
-  const repeated = wanted.includes("hashes") ? await recognise() : undefined;
-  // A call that answers otherwise the second time may well have hashed something else.
-  if (repeated?.answer === answered) seen.hashes = merged(seen.hashes, repeated.hashes).slice(0, MAX_HASHES);
+  if (wanted.includes("hashes")) seen.hashes = merged(seen.hashes, (await recognise(answered)) ?? []).slice(0, MAX_HASHES);
   return `{${answered},${JSON.stringify(seen).slice(1)}`;
 }
 

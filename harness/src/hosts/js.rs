@@ -32,6 +32,7 @@ const FILES: &[(&str, &str)] = host_files!["js":
     "digests.cjs",
     "discover.cjs",
     "endless.cjs",
+    "explain.cjs",
     "forge.cjs",
     "helpers.cjs",
     "inspect.cjs",

@@ -190,15 +190,17 @@ impl<'a> Scout<'a> {
     }
 }
 
-/// In how many rounds the text has the digits of some op's answer. It only says what to try first.
+/// How many digits of one op's answers the texts have, since a short answer is in any text by chance.
+/// It only says what to try first.
 fn hits(ops: &[&Op], rounds: &[Vector], texts: &[String]) -> usize {
     let digits = |text: &str| text.replace(|c: char| !c.is_ascii_digit(), "");
     let of_op = |op: &&Op| {
-        let shows_answer = |(round, text): &(&Vector, &String)| {
-            let answer = op.rule.run(&round.input, &[]);
-            answer.is_ok_and(|answer| digits(text).contains(digits(&answer.json()).trim_end_matches('0')))
+        let shown = |(round, text): (&Vector, &String)| {
+            let answer = digits(&op.rule.run(&round.input, &[]).ok()?.json());
+            let answer = answer.trim_end_matches('0');
+            digits(text).contains(answer).then_some(answer.len())
         };
-        rounds.iter().zip(texts).filter(shows_answer).count()
+        rounds.iter().zip(texts).filter_map(shown).sum::<usize>()
     };
     let takes_the_rounds = |op: &&&Op| op.rule.params == ops[0].rule.params;
     ops.iter().filter(takes_the_rounds).map(of_op).max().unwrap_or(0)

@@ -8,7 +8,7 @@ const { wrap } = require("./activity.js");
 /** @typedef {{real: string, digest: string}} Forgery */
 
 /** The names under which libraries keep the functions that finish a hash. */
-const FINISHES = /hash|sha|hmac|digest|final|hex|array|base64/i;
+const FINISHES = /hash|sha|hmac|digest|final|hex|array|base64|toString/i;
 const SEARCH_DEPTH = 3;
 const builtIn = new Set(Object.getOwnPropertyNames(window));
 
