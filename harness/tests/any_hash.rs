@@ -1,4 +1,4 @@
-//! The Python and JVM hosts forge and show every hash that a scheme can name, from any library.
+//! Each host forges and shows every hash that a scheme can name, from any library.
 #![cfg(unix)]
 #![expect(clippy::unwrap_used, reason = "a failure here is a failed test")]
 
@@ -21,7 +21,7 @@ fn repo(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join(path)
 }
 
-/// The hash or HMAC of the message, by Node, which neither host under test has a part in.
+/// The hash or HMAC of the message, by Node, with no host around it.
 fn real_digest(algorithm: &str, key: Option<&str>) -> String {
     if algorithm == "keccak256" {
         return KECCAK.to_owned();
@@ -82,6 +82,61 @@ fn assert_forges_and_shows(
     let shown = ask(session, json!({"op": op, "input": input, "show": ["hashes"]}));
     let expected = json!([{"algorithm": algorithm, "key": key, "message": MESSAGE, "digest": real}]);
     assert_eq!((&shown["result"], &shown["hashes"]), (&bytes(real), &expected), "{op} {input}");
+}
+
+fn javascript(file: &str) -> [Session; 2] {
+    let usual = hosts::js::launch(file, &[], &repo("tests/fixtures/hashes")).unwrap();
+    [start(&usual), start(&Launch { program: repo(".tools/node24/bin/node").into(), ..usual.clone() })]
+}
+
+#[test]
+fn javascript_forges_and_shows_each_library() {
+    let (digests, both) = (digests(), ["sha256", "sha512"]);
+    let libraries: [(&str, &[&str]); 13] = [
+        ("node", &ALGORITHMS[..8]),
+        ("noble", &ALGORITHMS),
+        ("cryptoJs", &ALGORITHMS[..5]),
+        ("cryptoEs", &both),
+        ("nodeForge", &ALGORITHMS[..5]),
+        ("jsSha256", &["sha256"]),
+        ("jsSha512", &["sha512"]),
+        ("jsSha3", &["keccak256"]),
+        ("fastSha256", &["sha256"]),
+        ("stablelib", &["sha512"]),
+        ("jsSha", &both),
+        ("hashJs", &both),
+        ("hashWasm", &both),
+    ];
+    for mut session in javascript("hashing.mjs") {
+        for (op, algorithms) in libraries {
+            for digest in digests.iter().filter(|digest| algorithms.contains(&digest.0)) {
+                assert_forges_and_shows(&mut session, op, digest);
+            }
+        }
+        let input = json!(["sha256", {"$bytes": KEY}, {"$bytes": MESSAGE}]);
+        let shown = ask(&mut session, json!({"op": "inPieces", "input": input, "show": ["hashes"]}));
+        let expected = [("sha256", Some(KEY)), ("sha512", None)].map(|(algorithm, key)| {
+            json!({"algorithm": algorithm, "key": key, "message": MESSAGE, "digest": real_digest(algorithm, key)})
+        });
+        assert_eq!(shown["hashes"], json!(expected));
+    }
+}
+
+#[test]
+fn javascript_forges_a_hash_written_out_and_runs_ordinary_requests_on_the_code_as_it_is() {
+    let real = real_digest("sha256", None);
+    for mut session in javascript("own-sha256.js") {
+        for op in ["fromWords", "fromHex", "fromInteger"] {
+            assert_forges_a_word(&mut session, op);
+            let shown = ask(&mut session, json!({"op": op, "input": ["abc"], "show": ["hashes"]}));
+            let expected = json!([{"algorithm": "sha256", "key": null, "message": MESSAGE, "digest": real}]);
+            assert_eq!(shown["hashes"], expected, "{op}");
+        }
+        let forged = json!([{"real": real, "digest": "00".repeat(32)}]);
+        let request = json!({"op": "isRewritten", "input": ["abc"], "forged": forged});
+        assert_eq!(ask(&mut session, request), json!([0, true]));
+        assert_eq!(ask(&mut session, json!({"op": "isRewritten", "input": ["abc"]}))[1], false);
+    }
 }
 
 fn python(file: &str, interpreter: Option<&Path>) -> Session {

@@ -1,5 +1,6 @@
 //! The JavaScript host, on the machine's Node and on Node 24. `tools/setup` fetches the packages.
 
+mod js_loading;
 mod js_python;
 mod result_limits;
 
@@ -61,35 +62,6 @@ fn a_vendored_crypto_js_is_forged() {
     ]);
     for file in ["beside.js", "pasted.js"] {
         start(dir.path(), file, &["roll"]).iter_mut().for_each(|host| host.assert_rolls("roll"));
-    }
-}
-
-#[cfg(unix)]
-#[test]
-fn tsx_takes_the_tsconfig_of_the_file_and_not_of_the_working_directory() {
-    let dir = project(&[
-        ("app/tsconfig.json", r#"{"compilerOptions": {"baseUrl": ".", "paths": {"@/*": ["lib/*"]}}}"#),
-        ("app/lib/windows.ts", &fixture("windows.ts")),
-        ("app/dice.ts", &fixture("typescript.ts").replace("./windows", "@/windows")),
-    ]);
-    let packages = repository().join("tests/node_modules");
-    std::os::unix::fs::symlink(packages, dir.path().join("app/node_modules")).unwrap();
-    start(dir.path(), "app/dice.ts", &["roll"]).iter_mut().for_each(|host| host.assert_rolls("roll"));
-}
-
-#[test]
-fn typescript_without_tsx_rolls_on_node_24_and_says_what_older_ones_need() {
-    let names =
-        ["typescript.ts", "typescript-no-exports.ts", "typescript-requires.cts", "windows.ts", "rule.cjs"];
-    let texts = names.map(fixture);
-    let dir = project(&names.into_iter().zip(texts.iter().map(String::as_str)).collect::<Vec<_>>());
-    for file in &names[..3] {
-        let [own, node24] = launches(dir.path(), file, &["roll"]);
-        Host::start(&node24).unwrap().assert_rolls("roll");
-        match Host::start(&own) {
-            Ok(mut host) => host.assert_rolls("roll"),
-            Err(StartError(message)) => assert!(message.contains("npm install --save-dev tsx"), "{message}"),
-        }
     }
 }
 
@@ -195,11 +167,11 @@ fn an_exit_in_a_call_is_a_crash() {
 #[test]
 fn a_failure_to_load_names_its_cause() {
     let cases = [
-        ("syntax.js", "function roll( {", "Unexpected end of input"),
+        ("syntax.js", "function roll( {", "SyntaxError at"),
         ("syntax.mjs", "export const roll = 1;\nlet x = ;", "syntax.mjs:2"),
         ("throws.mjs", "throw new Error('no config')", "no config"),
         ("imports.js", "require('left-out')", "left-out"),
-        ("exits.js", "process.exit(0)", "ended the process while it loaded"),
+        ("exits.js", "process.exit(0);\nconst edge = 1;", "ended the process while it loaded"),
     ];
     let dir = project(&cases.map(|(file, text, _)| (file, text)));
     for (file, _, cause) in cases {

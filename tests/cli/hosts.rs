@@ -108,6 +108,25 @@ fn typescript_is_checked() {
 }
 
 #[test]
+fn packages_load_from_where_pnpm_and_yarn_keep_them() {
+    for manager in ["pnpm", "yarn"] {
+        let project = Project::new();
+        let dice = std::fs::read_to_string(fixture("js/module.mjs")).unwrap().replace("./rule.cjs", "rule");
+        project
+            .write("package/package.json", r#"{"name": "rule", "version": "1.0.0"}"#)
+            .write("package/index.js", std::fs::read(fixture("js/rule.cjs")).unwrap())
+            .write("package.json", r#"{"dependencies": {"rule": "file:./package"}}"#)
+            .write(".npmrc", "offline=true\nstore-dir=store\nupdate-notifier=false")
+            .write(".yarnrc.yml", "enableNetwork: false\nenableTelemetry: false\nglobalFolder: store")
+            .write("yarn.lock", "")
+            .write("dice.ts", dice);
+        Ran::of(project.command(manager).env("YARN_ENABLE_IMMUTABLE_INSTALLS", "0").arg("install")).exits(0);
+        assert_eq!(project.path("node_modules/rule").exists(), manager == "pnpm");
+        project.run(&["--op", ROLL, "--random", "5", "--js", "dice.ts#roll"]).exits(0).says(" 0 skipped");
+    }
+}
+
+#[test]
 fn each_python_shape_and_way_to_hash_is_checked() {
     let shapes =
         ["Dice.static", "Dice.of_class", "Dice.roll", "games.dice.roll", "later", "keywords", "cached"];

@@ -165,3 +165,17 @@ fn no_browser_or_profile_outlives_an_interrupted_run() {
     project.wait_until(|| browsers() == 0);
     assert_eq!(std::fs::read_dir(&temporary).unwrap().count(), 1);
 }
+
+#[test]
+fn a_page_built_for_a_base_path_is_forged_where_it_prints_a_hash_object() {
+    let script = "import { sha256 } from 'js-sha256';
+        window.dice = (s, c, n) =>
+            Math.floor((parseInt(`${sha256.hmac.update(s, `${c}:${n}:0`)}`.slice(0, 8), 16) / 2 ** 32) * 10001);";
+    let project = Project::new();
+    std::os::unix::fs::symlink(crate::support::repo("tests/node_modules"), project.path("node_modules")).unwrap();
+    project.write("main.js", script).write("dist/index.html", r#"<script src="/fair/main.js"></script>"#);
+    let mut esbuild = project.command(&fixture("pages/node_modules/.bin/esbuild"));
+    Ran::of(esbuild.args(["main.js", "--bundle", "--minify", "--outdir=dist"])).exits(0);
+    let page = ["--page", "dist/index.html", "--call", "dice(server_seed, client_seed, nonce)"];
+    assert_forging_took(project.run(&[&DICE[..4], &page].concat()).exits(0));
+}

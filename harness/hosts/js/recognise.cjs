@@ -47,7 +47,12 @@ const isWords = (/** @type {any} */ value) =>
 /** The digests that a result could be, in hex. */
 function digestsOf(/** @type {any} */ value) {
   const readings = [];
-  if (typeof value !== "string") {
+  if (typeof value === "bigint") {
+    // A number has lost its leading zeros, so it is taken for the shortest digest that it fits.
+    const digits = value.toString(16);
+    const length = [32, 40, 64, 96, 128].find((length) => length >= digits.length && length < digits.length + 6);
+    readings.push(value > 0n && digits.padStart(length ?? 0, "0"));
+  } else if (typeof value !== "string") {
     readings.push(hexOf(value), isWords(value) && hexOf({ words: [...value], sigBytes: 4 * value.length }));
   } else if (/^(0x)?[\da-f]{32,128}$/i.test(value)) readings.push(value.toLowerCase().replace("0x", ""));
   else if (/^[\w+/-]{22,86}={0,2}$/.test(value)) readings.push(Buffer.from(value, "base64").toString("hex"));

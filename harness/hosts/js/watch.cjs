@@ -75,6 +75,18 @@ tap(subtle, "digest", (pending, [algorithm, data]) => followPromise(pending, alg
 tap(subtle, "sign", (pending, [, key, data]) => followPromise(pending, key?.algorithm?.hash, key, data));
 syncBuiltinESMExports();
 
+/** The intervals that the call in hand has set, if it is watched. @type {NodeJS.Timeout[] | undefined} */
+let intervals;
+
+// `init` calls each function thousands of times, and the intervals of a game loop would pile up.
+globalThis.setInterval = new Proxy(setInterval, {
+  apply(original, self, args) {
+    const interval = Reflect.apply(original, self, args);
+    intervals?.push(interval);
+    return interval;
+  },
+});
+
 /**
  * An argument that adds each key that is read from it to `reads`, if it is a plain object.
  * @param {any} argument
@@ -111,11 +123,13 @@ async function show(wanted, args, answer, recognise) {
   /** @type {Set<string>} */
   const reads = new Set();
   const endCalls = wanted.includes("calls") ? watchCalls() : () => [];
-  hashes = wanted.includes("hashes") ? [] : undefined;
+  [hashes, intervals] = [wanted.includes("hashes") ? [] : undefined, []];
   const answered = await answer(wanted.includes("reads") ? args.map((each) => spied(each, reads)) : args);
   const seen = { hashes: hashes ?? [], reads: [...reads], calls: endCalls() };
   hashes = undefined;
   if (wanted.includes("hashes")) seen.hashes = merged(seen.hashes, (await recognise(answered)) ?? []).slice(0, MAX_HASHES);
+  intervals.forEach(clearInterval);
+  intervals = undefined;
   return `{${answered},${JSON.stringify(seen).slice(1)}`;
 }
 

@@ -63,3 +63,39 @@ fn a_keyword_at_the_end_of_a_comment_hides_no_function() {
     let code = ["// One for each class\n", DICE_JS.trim_start_matches("export ")].concat();
     assert_eq!(checks(&tried("a.mjs", &[STAKE_JS, &code], &[]).0), ["dice stake/dice"]);
 }
+
+#[test]
+fn an_endless_generator_is_checked_as_a_stream() {
+    let floats = "export function* floats({ serverSeed, clientSeed, nonce }) {
+        for (let at = 0; ; at++) yield fraction(serverSeed, `${clientSeed}:${nonce}`, at); }";
+    let (project, _) = tried("a.mjs", &[STAKE_JS, floats], &["--op", "stake/{dice,floats}"]);
+    assert_eq!(checks(&project), ["floats stake/floats"]);
+    project.run(&["--random", "5"]).exits(0);
+}
+
+#[test]
+fn seeds_in_a_list_or_in_constants_are_found() {
+    let listed = "export const dice = (game, seeds) =>
+        Math.floor(fraction(seeds[0], `${seeds[1]}:${seeds[2]}`) * 10001);";
+    let (project, _) = tried("a.mjs", &[STAKE_JS, listed], &["--op", "stake/dice"]);
+    assert_eq!(checks(&project), ["dice stake/dice"]);
+    let script = "import { createHmac } from 'node:crypto';
+        const SERVER_SEED = 'a', CLIENT_SEED = 'b', NONCE = 1;
+        const word = createHmac('sha256', SERVER_SEED).update(`${CLIENT_SEED}:${NONCE}:0`).digest().readUInt32BE();
+        const roll = Math.floor((word / 2 ** 32) * 10001);";
+    let (project, _) = tried("a.mjs", &[script], &["--op", "stake/dice"]);
+    assert_eq!(checks(&project), ["script stake/dice"]);
+    project.run(&["--random", "5"]).exits(0).says(" 0 skipped");
+}
+
+#[test]
+fn bits_may_be_booleans_or_sides_but_not_the_wrong_way_round() {
+    for (bits, op) in [("true : false", "stake/plinko"), ("'R' : 'L'", "stake/plinko"), ("'L' : 'R'", "?")] {
+        let path = format!(
+            "export const path = (s, c, n, rows) =>
+                Array.from({{ length: rows }}, (_, at) => (fraction(s, `${{c}}:${{n}}`, at) >= 0.5 ? {bits}));"
+        );
+        let (project, _) = tried("a.mjs", &[STAKE_JS, &path], &["--op", "stake/plinko"]);
+        assert!(checks(&project).contains(&format!("path {op}")), "{bits}: {:?}", checks(&project));
+    }
+}
