@@ -115,7 +115,7 @@ fn javascript_forges_and_shows_each_library() {
         }
         let input = json!(["sha256", {"$bytes": KEY}, {"$bytes": MESSAGE}]);
         let shown = ask(&mut session, json!({"op": "inPieces", "input": input, "show": ["hashes"]}));
-        let expected = [("sha256", Some(KEY)), ("sha512", None)].map(|(algorithm, key)| {
+        let expected = [("sha512", None), ("sha256", Some(KEY))].map(|(algorithm, key)| {
             json!({"algorithm": algorithm, "key": key, "message": MESSAGE, "digest": real_digest(algorithm, key)})
         });
         assert_eq!(shown["hashes"], json!(expected));

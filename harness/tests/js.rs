@@ -8,7 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use fairvec_harness::{Launch, StartError, hosts};
+use fairvec_harness::{Launch, hosts};
 use js_python::{Host, assert_fails, project, repository};
 use serde_json::json;
 

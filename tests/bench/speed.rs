@@ -84,7 +84,12 @@ const ROWS: &[(&str, u32, i32, &str)] = &[
         0,
         "$F generate --scheme curves.toml --op my/exact --out my",
     ),
-    ("default run, `--js`, TypeScript and a package", 0, 0, "exec $F run --op dice-sha512/roll --js $R/tests/fixtures/js/typed/noble.ts#Dice.roll"),
+    (
+        "default run, `--js`, TypeScript and a package",
+        0,
+        0,
+        "exec $F run --op dice-sha512/roll --js $R/tests/fixtures/js/typed/noble.ts#Dice.roll",
+    ),
     ("`init`, JavaScript", 0, 0, "rm -f fairvec.toml; exec $F init $R/tests/fixtures/js/classes.mjs"),
     ("`explain`", 0, 0, "$F explain stake/keno server client 1 --fault result-one-lower"),
     ("`list`", 0, 0, "$F list"),

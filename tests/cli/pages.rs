@@ -172,7 +172,8 @@ fn a_page_built_for_a_base_path_is_forged_where_it_prints_a_hash_object() {
         window.dice = (s, c, n) =>
             Math.floor((parseInt(`${sha256.hmac.update(s, `${c}:${n}:0`)}`.slice(0, 8), 16) / 2 ** 32) * 10001);";
     let project = Project::new();
-    std::os::unix::fs::symlink(crate::support::repo("tests/node_modules"), project.path("node_modules")).unwrap();
+    std::os::unix::fs::symlink(crate::support::repo("tests/node_modules"), project.path("node_modules"))
+        .unwrap();
     project.write("main.js", script).write("dist/index.html", r#"<script src="/fair/main.js"></script>"#);
     let mut esbuild = project.command(&fixture("pages/node_modules/.bin/esbuild"));
     Ran::of(esbuild.args(["main.js", "--bundle", "--minify", "--outdir=dist"])).exits(0);

@@ -2,6 +2,7 @@
 "use strict";
 
 const { Skip } = require("./call.cjs");
+const { COMMON_JS } = require("./modules.cjs");
 
 /** @typedef {import("./modules.cjs").Source} Source */
 
@@ -102,7 +103,8 @@ function provideLibraries({ libraries, published, tested }, requirePackage) {
  * @param {() => Promise<T>} load
  */
 async function withFrameworks(entry, load) {
-  const missing = neededBy(entry).filter((name) => !(name in globalThis) && !entry.published.includes(name));
+  const supplied = [...COMMON_JS, "babelHelpers", ...entry.published];
+  const missing = neededBy(entry).filter((name) => !(name in globalThis) && !supplied.includes(name));
   /** @type {Map<string, () => unknown>} */
   const getters = new Map();
   for (const name of missing) {

@@ -1,6 +1,7 @@
 // Finds what a dotted name means in the user's file, and calls it.
 "use strict";
 
+const { fieldMethods, promising, sourceOf } = require("./signatures.cjs");
 const { decodeAll } = require("./values.cjs");
 
 /** @typedef {import("./load.cjs").Scope} Scope */
@@ -21,8 +22,6 @@ class Skip extends Error {}
 
 /** @param {any} value */
 const isFunction = (value) => typeof value === "function";
-/** @param {Function} fn */
-const sourceOf = (fn) => Function.prototype.toString.call(fn);
 /** @param {any} value */
 const isClass = (value) => isFunction(value) && /^class\b/.test(sourceOf(value));
 
@@ -36,47 +35,6 @@ function member(object, key) {
   const common = isFunction(object) ? Function.prototype : Object.prototype;
   return key in common && !Object.hasOwn(object, key) ? undefined : object[key];
 }
-
-/** The parameters of the functions that the host makes itself. @type {WeakMap<Function, {params: string[]}>} */
-const declaredSignatures = new WeakMap();
-
-/** @type {(fn: Function, params: string[]) => Function} */
-const declareSignature = (fn, params) => (declaredSignatures.set(fn, { params }), fn);
-
-/**
- * What the compiler noted in a function's text, as `src/hosts/js/signatures.rs` describes it.
- * @param {Function} fn
- * @returns {{params?: string[] | null, methods?: string[]}}
- */
-const signatureOf = (fn) =>
-  declaredSignatures.get(fn) ?? JSON.parse(/\/\*fairvec(\{.*?\})\*\//.exec(sourceOf(fn))?.[1] ?? "{}");
-
-/** Whether a last parameter of this name is where the function sends its result. */
-const isCallback = (/** @type {string | undefined} */ name) => ["callback", "cb", "done"].includes(name ?? "");
-
-/**
- * A function that ends in a callback, as one that gives a promise. Any other is left as it is.
- * @param {Function} fn
- * @returns {Function}
- */
-function promising(fn) {
-  const params = signatureOf(fn).params ?? [];
-  if (!isCallback(params.at(-1))) return fn;
-  /** @this {unknown} */
-  return function (/** @type {unknown[]} */ ...args) {
-    return new Promise((fulfil, reject) => {
-      // Node's convention is an error and then the result, but some code passes the result alone.
-      const callback = (/** @type {unknown[]} */ ...given) =>
-        given[0] instanceof Error || (given.length > 1 && given[0]) ? reject(given[0]) : fulfil(given.at(-1));
-      const returned = fn.apply(this, params.map((_, at) => (at < params.length - 1 ? args[at] : callback)));
-      // The callback may be optional. A function that calls it later may return the timer that it waits on.
-      Promise.resolve(returned).then((result) => result !== undefined && !result?.unref && fulfil(result), reject);
-    });
-  };
-}
-
-/** The methods that exist only on instances of a class. */
-const fieldMethods = (/** @type {Function} */ type) => signatureOf(type).methods ?? [];
 
 /** @returns {Owner} */
 const ownerOf = (/** @type {any} */ self) => ({
@@ -199,4 +157,4 @@ function resolve(scope, name) {
   }
 }
 
-module.exports = { Skip, declareSignature, fieldMethods, isCallback, isClass, isFunction, member, resolve, signatureOf, sourceOf };
+module.exports = { Skip, isClass, isFunction, member, resolve };

@@ -2,7 +2,7 @@
 "use strict";
 
 const { define } = require("./browser.cjs");
-const { declareSignature } = require("./call.cjs");
+const { declareSignature } = require("./signatures.cjs");
 
 /** The name of that function. */
 const SCRIPT = "script";

@@ -3,9 +3,10 @@
 
 const { basename } = require("node:path");
 const { types } = require("node:util");
-const { fieldMethods, isCallback, isClass, isFunction, member, resolve, signatureOf, sourceOf } = require("./call.cjs");
+const { isClass, isFunction, member, resolve } = require("./call.cjs");
 const { SCRIPT } = require("./constants.cjs");
 const { origin, withUrls } = require("./inspect.cjs");
+const { fieldMethods, isCallback, signatureOf, sourceOf } = require("./signatures.cjs");
 
 const MAX_DEPTH = 3;
 const MAX_VALUES = 2000;

@@ -44,20 +44,23 @@ const isWords = (/** @type {any} */ value) =>
   [...value].every(Number.isInteger) &&
   value.some((/** @type {number} */ word) => Math.abs(word) > 0xffff);
 
-/** The digests that a result could be, in hex. */
-function digestsOf(/** @type {any} */ value) {
-  const readings = [];
+/**
+ * The bytes, in hex, that a result would spell if it were a digest.
+ * @param {any} value
+ * @returns {string | undefined}
+ */
+function readAsDigest(value) {
   if (typeof value === "bigint") {
-    // A number has lost its leading zeros, so it is taken for the shortest digest that it fits.
+    // A number has lost its leading zeros, so it is filled up to whole words.
     const digits = value.toString(16);
-    const length = [32, 40, 64, 96, 128].find((length) => length >= digits.length && length < digits.length + 6);
-    readings.push(value > 0n && digits.padStart(length ?? 0, "0"));
-  } else if (typeof value !== "string") {
-    readings.push(hexOf(value), isWords(value) && hexOf({ words: [...value], sigBytes: 4 * value.length }));
-  } else if (/^(0x)?[\da-f]{32,128}$/i.test(value)) readings.push(value.toLowerCase().replace("0x", ""));
-  else if (/^[\w+/-]{22,86}={0,2}$/.test(value)) readings.push(Buffer.from(value, "base64").toString("hex"));
-  else if (isDigestLength(value.length) && /[\x80-\xff]/.test(value)) readings.push(Buffer.from(value, "latin1").toString("hex"));
-  return readings.flatMap((hex) => (hex && isDigestLength(hex.length / 2) ? [hex] : []));
+    return digits.padStart(8 * Math.ceil(digits.length / 8), "0");
+  }
+  if (isWords(value)) return hexOf({ words: [...value], sigBytes: 4 * value.length });
+  if (typeof value !== "string") return hexOf(value);
+  if (/^(0x)?[\da-f]{32,128}$/i.test(value)) return value.toLowerCase().replace("0x", "");
+  if (/^[\w+/-]{22,86}={0,2}$/.test(value)) return Buffer.from(value, "base64").toString("hex");
+  const isBinary = isDigestLength(value.length) && /[\x80-\xff]/.test(value);
+  return isBinary ? Buffer.from(value, "latin1").toString("hex") : undefined;
 }
 
 /**
@@ -77,7 +80,8 @@ async function recognise(forgeries, repeat, firstAnswer) {
     if (typeof value === "string" && hex !== texts.at(-1) && texts.length < MAX_VALUES) texts.push(hex);
   };
   taps.onResult = (value) => {
-    if (digests.size < MAX_VALUES) digestsOf(value).forEach((digest) => digests.add(digest));
+    const hex = digests.size < MAX_VALUES ? readAsDigest(value) : undefined;
+    if (hex && isDigestLength(hex.length / 2)) digests.add(hex);
   };
   const { answer } = await during(forgeries, repeat).finally(() => (taps.onArgument = taps.onResult = undefined));
   if (answer !== firstAnswer) return [];

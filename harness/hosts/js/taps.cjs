@@ -3,7 +3,7 @@
 
 /**
  * What listens to the taps during the request in hand. `swap` gives the result to go on with.
- * @type {{onArgument?: (value: unknown) => void, onResult?: (value: unknown) => void, swap?: (value: unknown) => unknown}}
+ * @type {Record<"onArgument" | "onResult" | "swap", ((value: unknown) => unknown) | undefined>}
  */
 const taps = { onArgument: undefined, onResult: undefined, swap: undefined };
 

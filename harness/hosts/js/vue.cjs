@@ -10,6 +10,7 @@ const { absent } = require("./browser.cjs");
 function giveMethodsState(component) {
   const { methods, data, computed = {}, props = [] } = component ?? {};
   if (!methods) return;
+  /** @type {Record<string, unknown>} */
   const state = {};
   Object.setPrototypeOf(methods, state);
   for (const name of Array.isArray(props) ? props : Object.keys(props)) {

@@ -79,12 +79,14 @@ syncBuiltinESMExports();
 let intervals;
 
 // `init` calls each function thousands of times, and the intervals of a game loop would pile up.
-globalThis.setInterval = new Proxy(setInterval, {
-  apply(original, self, args) {
-    const interval = Reflect.apply(original, self, args);
-    intervals?.push(interval);
-    return interval;
-  },
+Object.assign(globalThis, {
+  setInterval: new Proxy(setInterval, {
+    apply(original, self, args) {
+      const interval = Reflect.apply(original, self, args);
+      intervals?.push(interval);
+      return interval;
+    },
+  }),
 });
 
 /**
@@ -108,8 +110,9 @@ function spied(argument, reads) {
  * @param {Hash[]} recognised
  */
 function merged(ofNode, recognised) {
-  const isIn = (/** @type {Hash[]} */ list) => (/** @type {Hash} */ hash) => list.some((it) => it.digest === hash.digest);
-  return recognised.every(isIn(ofNode)) ? ofNode : [...recognised, ...ofNode.filter((hash) => !isIn(recognised)(hash))];
+  /** @type {(hashes: Hash[], known: Hash[]) => Hash[]} */
+  const without = (hashes, known) => hashes.filter(({ digest }) => known.every((it) => it.digest !== digest));
+  return without(recognised, ofNode).length ? [...recognised, ...without(ofNode, recognised)] : ofNode;
 }
 
 /**
@@ -127,7 +130,8 @@ async function show(wanted, args, answer, recognise) {
   const answered = await answer(wanted.includes("reads") ? args.map((each) => spied(each, reads)) : args);
   const seen = { hashes: hashes ?? [], reads: [...reads], calls: endCalls() };
   hashes = undefined;
-  if (wanted.includes("hashes")) seen.hashes = merged(seen.hashes, (await recognise(answered)) ?? []).slice(0, MAX_HASHES);
+  const recognised = wanted.includes("hashes") ? await recognise(answered) : undefined;
+  seen.hashes = merged(seen.hashes, recognised ?? []).slice(0, MAX_HASHES);
   intervals.forEach(clearInterval);
   intervals = undefined;
   return `{${answered},${JSON.stringify(seen).slice(1)}`;

@@ -41,6 +41,7 @@ const FILES: &[(&str, &str)] = host_files!["js":
     "meta.cjs",
     "modules.cjs",
     "recognise.cjs",
+    "signatures.cjs",
     "startup.cjs",
     "stdio.cjs",
     "taps.cjs",

@@ -37,7 +37,8 @@ fn decorators_are_called_in_the_way_that_the_tsconfig_says() {
     for file in ["a.ts", "a.js"] {
         assert_gives(&[(file, &standard)], "Die.roll", r#"["method","roll",6]"#);
     }
-    let experimental = format!("const tag = (_, key, {{ value }}) => ({{ value: () => [key, value()] }});\n{class}");
+    let experimental =
+        format!("const tag = (_, key, {{ value }}) => ({{ value: () => [key, value()] }});\n{class}");
     let config = ("tsconfig.json", r#"{"compilerOptions": {"experimentalDecorators": true}}"#);
     assert_gives(&[("a.ts", &experimental), config], "Die.roll", r#"["roll",6]"#);
 }
@@ -105,7 +106,10 @@ fn imports_are_live_and_may_be_circular_or_wait() {
 
 #[test]
 fn a_name_that_is_not_exported_stops_the_loading() {
-    let dir = project(&[("a.js", "import { b } from './b';\nexport const a = () => b;"), ("b.js", "export let c;")]);
+    let dir = project(&[
+        ("a.js", "import { b } from './b';\nexport const a = () => b;"),
+        ("b.js", "export let c;"),
+    ]);
     for launch in launches(dir.path(), "a.js", &[]) {
         assert_fails(Ok(launch), r#"does not export "b""#);
     }
@@ -132,7 +136,8 @@ fn the_script_of_a_component_loads() {
 
 #[test]
 fn no_answer_comes_of_a_global_that_only_the_page_has() {
-    let files = [("a.js", "new Vue({}); const rate = Config.rate; edge = () => 1; var pay = () => 2 * rate;")];
+    let files =
+        [("a.js", "new Vue({}); const rate = Config.rate; edge = () => 1; var pay = () => 2 * rate;")];
     assert_gives(&files, "edge", "1");
     assert_gives(&files, "pay", r#"Skip("the code needs the global Config, which only its page has")"#);
 }
@@ -202,7 +207,8 @@ fn the_intervals_of_a_watched_call_end_with_it() {
 
 #[test]
 fn code_that_hashes_only_through_node_is_loaded_once() {
-    let text = fixture("commonjs.cjs") + "\nprocess.loads = (process.loads ?? 0) + 1; var loads = () => process.loads;";
+    let text = fixture("commonjs.cjs")
+        + "\nprocess.loads = (process.loads ?? 0) + 1; var loads = () => process.loads;";
     let dir = project(&[("a.cjs", &text), ("rule.cjs", &fixture("rule.cjs"))]);
     for mut host in start(dir.path(), "a.cjs", &["roll", "loads"]) {
         host.assert_rolls("roll");

@@ -31,12 +31,14 @@ pub fn open(program: &Program<'_>, scoping: &Scoping, aliases: &str) -> (Names, 
     }
 
     let variables = || statements.iter().flat_map(declarators).filter_map(named_value);
-    let packages: Vec<&str> = variables().filter(|(_, it)| loads_package(it)).map(|(name, _)| name).collect();
+    let imports = statements.iter().flat_map(declarators).filter(|it| is_import(it));
+    let imports: Vec<_> =
+        imports.flat_map(|it| it.id.get_binding_identifiers()).map(|it| it.symbol_id()).collect();
     let declared = scoping
         .symbol_ids()
         .filter(|&id| scoping.symbol_scope_id(id) == scope && !scoping.symbol_flags(id).is_import())
-        .map(|id| scoping.symbol_name(id))
-        .filter(|name| !packages.contains(name));
+        .filter(|id| !imports.contains(id))
+        .map(|id| scoping.symbol_name(id));
 
     let mut constants = Vec::new();
     if variables().any(|(name, value)| value.is_string_literal() && is_seed_name(name)) {
@@ -83,8 +85,10 @@ fn named_value<'p, 'a>(it: &'p VariableDeclarator<'a>) -> Option<(&'p str, &'p E
     Some((it.id.get_binding_identifier()?.name.as_str(), it.init.as_ref()?))
 }
 
-fn loads_package(value: &Expression<'_>) -> bool {
-    matches!(value, Expression::CallExpression(call) if required(call).is_some_and(|it| !it.starts_with('.')))
+/// Whether it takes a package, or names out of any module. A whole file of the user's own is worth looking into.
+fn is_import(it: &VariableDeclarator<'_>) -> bool {
+    let Some(Expression::CallExpression(call)) = &it.init else { return false };
+    required(call).is_some_and(|specifier| !specifier.starts_with('.') || !it.id.is_binding_identifier())
 }
 
 fn is_seed_name(name: &str) -> bool {

@@ -1,6 +1,6 @@
 //! Writes a comment into each function and class that says how to call it.
 //!
-//! A running program knows a function only by its text, so the host finds the comment there, in `call.cjs`.
+//! A running program knows a function only by its text, so the host finds the comment there, in `signatures.cjs`.
 
 use oxc_ast::ast::{
     ArrowFunctionExpression, AssignmentExpression, BindingPattern, Class, ClassElement, Expression,
