@@ -174,9 +174,9 @@ fn a_page_built_for_a_base_path_is_forged_where_it_prints_a_hash_object() {
     let project = Project::new();
     std::os::unix::fs::symlink(crate::support::repo("tests/node_modules"), project.path("node_modules"))
         .unwrap();
-    project.write("main.js", script).write("dist/index.html", r#"<script src="/fair/main.js"></script>"#);
+    project.write("src/main.js", script).write("dist/index.html", r#"<script src="/fair/main.js"></script>"#);
     let mut esbuild = project.command(&fixture("pages/node_modules/.bin/esbuild"));
-    Ran::of(esbuild.args(["main.js", "--bundle", "--minify", "--outdir=dist"])).exits(0);
+    Ran::of(esbuild.args(["src/main.js", "--bundle", "--minify", "--outdir=dist"])).exits(0);
     let page = ["--page", "dist/index.html", "--call", "dice(server_seed, client_seed, nonce)"];
     assert_forging_took(project.run(&[&DICE[..4], &page].concat()).exits(0));
 }

@@ -111,6 +111,8 @@ async function open(sources, isFirst) {
   }
 
   const exports = Object.keys(exported ?? {}).filter((name) => name !== "default");
+  // The language lists the exports of an ES module in this order.
+  if (entry.hasExports) exports.sort();
   return {
     url: pathToFileURL(file).href,
     names: [...new Set([...exports, ...declared, ...globals, "default"])],
