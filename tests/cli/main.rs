@@ -18,6 +18,7 @@ mod mine;
 mod packages;
 mod pages;
 mod protocol;
+mod questioning;
 mod reports;
 mod schemas;
 mod schemes;
