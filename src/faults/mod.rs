@@ -94,9 +94,9 @@ impl Fault {
 
     /// A mutant with this fault too. Of two faults, add the earlier in the catalogue first.
     pub fn add_to(&self, mut mutant: Mutant) -> Mutant {
-        let hooks = mutant.hooks.len();
+        let (hooks, params) = (mutant.hooks.len(), Arc::clone(&mutant.rule.params));
         (self.effect)(&mut mutant);
-        mutant.is_edited |= mutant.hooks.len() == hooks;
+        mutant.is_edited |= mutant.hooks.len() == hooks || !Arc::ptr_eq(&params, &mutant.rule.params);
         mutant
     }
 }
