@@ -45,6 +45,8 @@ mod cli;
 #[cfg(feature = "cli")]
 mod config;
 #[cfg(feature = "cli")]
+mod diff;
+#[cfg(feature = "cli")]
 mod discover;
 #[cfg(feature = "cli")]
 mod files;

@@ -1,6 +1,7 @@
 //! The command line: a file for each command.
 
 mod demo;
+mod diff;
 mod explain;
 mod generate;
 mod init;
@@ -41,6 +42,8 @@ enum Command {
     Run(Box<run::Args>),
     /// Find out which ops a verifier implements, and write fairvec.toml
     Init(Box<init::Args>),
+    /// Compare two implementations on every edge, with no scheme
+    Diff(Box<diff::Args>),
     /// Show each step of one round
     Explain(explain::Args),
     /// List the ops, the faults or the families of vectors
@@ -111,6 +114,7 @@ fn dispatch(command: Command) -> Result<Exit> {
     match command {
         Command::Run(args) => run::run(&args),
         Command::Init(args) => init::run(&args),
+        Command::Diff(args) => diff::run(*args),
         Command::Explain(args) => explain::run(&args),
         Command::List(args) => list::run(&args),
         Command::Demo => demo::run(),

@@ -14,7 +14,7 @@ use crate::report::{Report, Verdict, text};
 use crate::run::Settings;
 use crate::scheme::{Library, Pattern};
 use crate::vector::Vector;
-use crate::verifier::{Check, CheckOptions};
+use crate::verifier::{Check, CheckOptions, split_name};
 
 #[derive(clap::Args, Default)]
 #[command(after_help = "Examples:
@@ -25,7 +25,7 @@ use crate::verifier::{Check, CheckOptions};
 pub struct Args {
     /// Words that belong to no option. They are taken only to give a better message.
     #[arg(hide = true)]
-    stray: Vec<String>,
+    pub stray: Vec<String>,
     #[command(flatten)]
     pub check: CheckOptions,
     /// The config to read when no verifier is given [default: fairvec.toml]
@@ -33,7 +33,7 @@ pub struct Args {
     pub config: Option<PathBuf>,
     /// Draws a new seed and prints it, so that a table of stored answers cannot pass
     #[arg(long, conflicts_with_all = ["seed", "stored"])]
-    fresh_seed: bool,
+    pub fresh_seed: bool,
     /// Asks only the vector with this id
     #[arg(long = "vector", value_name = "ID")]
     pub only: Vec<String>,
@@ -47,9 +47,9 @@ pub struct Args {
     pub project: ProjectOptions,
     /// Rewrites the baseline to accept just what this run finds
     #[arg(long, conflicts_with = "only", help_heading = "Gate")]
-    update_baseline: bool,
+    pub update_baseline: bool,
     #[command(flatten)]
-    reports: Reports,
+    pub reports: Reports,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
@@ -81,6 +81,8 @@ pub fn report(args: &Args) -> Result<Report> {
     read.extend(options.gate.baseline.iter().chain(&config.options.gate.baseline).cloned());
     read.extend(settings.selection.stored.iter().flatten().map(|file| file.path.clone()));
     read.extend(config.checks.iter().flat_map(overwrite::named_by));
+    let against = |check: &Check| Some(check.dir.join(split_name(check.pairing.against.as_ref()?).0));
+    read.extend(config.checks.iter().filter_map(against));
     args.reports.spare(&read)?;
     let gate = options.gate.prepare(&config.options.gate, &settings, args.update_baseline)?;
 
@@ -121,7 +123,7 @@ fn config(args: &Args, library: &mut Library) -> Result<Config> {
     }
     if let Some(check) = given.resolve(library, Path::new(""))? {
         ensure!(
-            !check.ops.is_empty() || check.speaks_protocol(),
+            check.is_assigned(&[]),
             "say with --op which op this is (`fairvec list` shows them), or let `fairvec init` find out"
         );
         config.checks = vec![check];

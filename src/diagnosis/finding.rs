@@ -54,6 +54,9 @@ pub struct Example {
     pub got: Got,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub in_unit: Option<InUnit>,
+    /// Where two implementations are compared: the one that gave `expected`, and the one that gave `got`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sides: Option<[String; 2]>,
     /// The command that asks the vector again.
     pub repeat: String,
     /// The command that shows its steps.
@@ -243,8 +246,15 @@ impl Finding {
         };
         let (right, in_unit) = (example.expected.as_ref(), example.in_unit.as_ref());
         let right = right.map_or("a refusal".to_owned(), Value::json);
-        add("Right", Style::Code, &both(right, in_unit.and_then(|it| it.expected.as_ref())));
-        add("Yours", Style::Code, &both(example.got.to_string(), in_unit.and_then(|it| it.got.as_ref())));
+        let right = both(right, in_unit.and_then(|it| it.expected.as_ref()));
+        let got = both(example.got.to_string(), in_unit.and_then(|it| it.got.as_ref()));
+        if let Some([left, other]) = &example.sides {
+            add("Left", Style::Code, &format!("{right} from {}", shortened(left, 100)));
+            add("Right", Style::Code, &format!("{got} from {}", shortened(other, 100)));
+        } else {
+            add("Right", Style::Code, &right);
+            add("Yours", Style::Code, &got);
+        }
         add("Repeat", Style::Code, &example.repeat);
         add("Steps", Style::Code, &example.explain);
         facts

@@ -26,8 +26,10 @@ use rayon::prelude::*;
 
 pub use finding::{Cause, Example, Fact, Finding, Standing, Style};
 use inquiry::Inquiry;
+pub use place::joined;
 pub use profile::Profile;
 pub use reaim::Rehashed;
+pub use shrink::plainer_inputs;
 pub use witness::{Summon, Witness};
 
 use crate::faults::Fault;

@@ -267,6 +267,7 @@ fn example(inquiry: &Inquiry<'_>, found: &Clue, plainer: Option<&Clue>) -> Optio
         forged: vector.forged.clone(),
         expected: vector.expected.clone(),
         got,
+        sides: None,
         in_unit: (!unit.is_the_ops()).then(|| super::finding::InUnit {
             expected: vector.expected.as_ref().map(|it| unit.express(it)),
             got: given,

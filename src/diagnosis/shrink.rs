@@ -25,15 +25,7 @@ pub(super) fn shrink(
         let most = inquiry.case.witness.share(inquiry.case.profile.affordable(BATCH));
         let old = &best.as_ref().unwrap_or(start).seen.vector;
         let nonces = if round == 0 { inquiry.case.profile.affordable(NONCES) } else { 0 };
-        let mut inputs = [plain_rounds(rule, &old.input, nonces), plainer(rule, &old.input)].concat();
-        // Any real round is plainer than a forged one.
-        inputs.retain(|input| !old.forged.is_empty() || size(rule, input) < size(rule, &old.input));
-        inputs.retain(|input| rule.keeps_pins(input) && rule.offers(input));
-        inputs.sort_by_cached_key(|input| size(rule, input));
-        inputs.dedup();
-        // The nonces are many, and must leave room for the inputs that change less.
-        let is_plain = |input: &Vec<Value>| size(rule, input).0 == 0;
-        let (plain, other): (Vec<_>, Vec<_>) = inputs.into_iter().partition(is_plain);
+        let [plain, other] = plainer_inputs(rule, old, nonces);
         let vectors = |inputs: Vec<Vec<Value>>| {
             let vector = |input| Vector::new(rule, input, Vec::new(), old.edge.clone());
             let alike = inputs
@@ -49,6 +41,19 @@ pub(super) fn shrink(
         best = Some(plainest);
     }
     best
+}
+
+/// Inputs that are plainer than a vector's, the plainest first: those with plain seeds, and the others.
+/// They come apart since the first have many nonces, and must leave room for inputs that change less.
+pub fn plainer_inputs(rule: &Rule, old: &Vector, nonces: usize) -> [Vec<Vec<Value>>; 2] {
+    let mut inputs = [plain_rounds(rule, &old.input, nonces), plainer(rule, &old.input)].concat();
+    // Any real round is plainer than a forged one.
+    inputs.retain(|input| !old.forged.is_empty() || size(rule, input) < size(rule, &old.input));
+    inputs.retain(|input| rule.keeps_pins(input) && rule.offers(input));
+    inputs.sort_by_cached_key(|input| size(rule, input));
+    inputs.dedup();
+    let (plain, other) = inputs.into_iter().partition(|input| size(rule, input).0 == 0);
+    [plain, other]
 }
 
 /// The value that nobody would wonder about, for an input that differs from round to round.

@@ -32,15 +32,6 @@ fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a valid pattern")
 }
 
-/// The language of a source file, by its extension.
-pub fn language_of(file: &Path) -> Option<Language> {
-    match file.extension()?.to_str()? {
-        "js" | "mjs" | "cjs" | "jsx" | "ts" | "mts" | "cts" | "tsx" | "vue" | "svelte" => Some(Language::Js),
-        "py" => Some(Language::Python),
-        _ => None,
-    }
-}
-
 fn text_of(file: &Path) -> String {
     String::from_utf8_lossy(&std::fs::read(file).unwrap_or_default()).into_owned()
 }
@@ -110,7 +101,7 @@ fn is_source(file: &Path) -> bool {
     static HASH_LIBRARY: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(?i)^((js-?)?sha-?\d+(-?utils?)?|crypto-?js)\."));
     let name = file.file_name().unwrap_or_default().to_string_lossy();
-    language_of(file).is_some() && !HASH_LIBRARY.is_match(&name) && !NO_VERIFIER.is_match(&name)
+    Language::of_file(file).is_some() && !HASH_LIBRARY.is_match(&name) && !NO_VERIFIER.is_match(&name)
 }
 
 /// Links to folders are not followed, since they can lead in a circle or out of the project.

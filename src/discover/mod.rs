@@ -17,6 +17,7 @@ mod keys;
 mod names;
 mod operators;
 pub mod page;
+pub mod pairs;
 mod profile;
 mod readings;
 mod rounds;

@@ -41,8 +41,8 @@ impl Default for Baseline {
 }
 
 /// The entries that each finding needs.
-fn needs(report: &Report, settings: &Settings) -> Vec<Vec<Entry>> {
-    report.findings.iter().map(|finding| Entry::needed(finding, report, &settings.library)).collect()
+fn needs(report: &Report) -> Vec<Vec<Entry>> {
+    report.findings.iter().map(|finding| Entry::needed(finding, report)).collect()
 }
 
 impl Baseline {
@@ -67,7 +67,7 @@ impl Baseline {
             report.notes.push("the baseline was left as it was, since the run is not complete".to_owned());
             return Ok(());
         }
-        let (fit, unfit): (Vec<_>, Vec<_>) = needs(report, settings)
+        let (fit, unfit): (Vec<_>, Vec<_>) = needs(report)
             .into_iter()
             .partition(|needed| !needed.is_empty() && needed.iter().all(|entry| entry.unlisted == 0));
         if !unfit.is_empty() {
@@ -82,8 +82,8 @@ impl Baseline {
 
     /// Marks the findings that it accepts, and adds one for each entry that matches none.
     pub fn apply(&self, report: &mut Report, settings: &Settings) {
-        let needs = needs(report, settings);
-        let former = report.findings.iter().map(|it| Entry::formerly_needed(it, report, &settings.library));
+        let needs = needs(report);
+        let former = report.findings.iter().map(|it| Entry::formerly_needed(it, report));
         let former: Vec<_> = former.collect();
         // An entry stands for one cause, though it may fit either half of a pair.
         let mut stands_for: BTreeMap<&Entry, &Option<String>> = BTreeMap::new();

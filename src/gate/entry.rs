@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use crate::diagnosis::Finding;
 use crate::observation::Counts;
 use crate::report::Report;
-use crate::scheme::Library;
 use crate::vector::family::ORDINARY;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -49,25 +48,25 @@ fn end_of(id: &str) -> &str {
 
 impl Entry {
     /// The entries that a finding needs. There are none for one that no vector shows.
-    pub fn needed(finding: &Finding, report: &Report, library: &Library) -> Vec<Self> {
+    pub fn needed(finding: &Finding, report: &Report) -> Vec<Self> {
         match finding.name().filter(|_| finding.is_predicted()) {
             Some(name) => {
                 let or = finding.also_fits.iter().cloned().collect();
                 vec![Self { cause: Some(name.to_owned()), or, ..Self::about(finding, report) }]
             }
-            None => Self::by_vectors(finding, report, library, |other| !other.is_predicted()),
+            None => Self::by_vectors(finding, report, |other| !other.is_predicted()),
         }
     }
 
     /// Other sets of entries that accept a finding too: those of a fairvec that knew less of its cause.
-    pub fn formerly_needed(finding: &Finding, report: &Report, library: &Library) -> [Vec<Self>; 2] {
+    pub fn formerly_needed(finding: &Finding, report: &Report) -> [Vec<Self>; 2] {
         let mut names = finding.set_aside.iter().cloned();
         let by_name = names.next().map(|name| Self {
             cause: Some(name),
             or: names.collect(),
             ..Self::about(finding, report)
         });
-        [Self::by_vectors(finding, report, library, |_| true), Vec::from_iter(by_name)]
+        [Self::by_vectors(finding, report, |_| true), Vec::from_iter(by_name)]
     }
 
     fn about(finding: &Finding, report: &Report) -> Self {
@@ -80,14 +79,8 @@ impl Entry {
     }
 
     /// An entry for each family of a finding's vectors, which it shares with the findings that `is_listed` takes.
-    fn by_vectors(
-        finding: &Finding,
-        report: &Report,
-        library: &Library,
-        is_listed: fn(&Finding) -> bool,
-    ) -> Vec<Self> {
+    fn by_vectors(finding: &Finding, report: &Report, is_listed: fn(&Finding) -> bool) -> Vec<Self> {
         let entry = Self::about(finding, report);
-        let Some(op) = library.get(&finding.op) else { return Vec::new() };
         let results = || report.ops.iter().filter(|result| result.has(finding));
         let siblings = || {
             let all = report.findings.iter().filter(|other| is_listed(other));
@@ -98,10 +91,8 @@ impl Entry {
             let failures = siblings().flat_map(|other| &other.failures).filter(|(own, ..)| *own == family);
             let counts = results().filter_map(|result| result.families.get(family));
             let passing = results().flat_map(|result| &result.passing);
-            let passing: BTreeSet<String> = passing
-                .filter(|vector| vector.family().name == family)
-                .map(|vector| end_of(&vector.id(op)).to_owned())
-                .collect();
+            let passing: BTreeSet<&str> =
+                passing.filter(|(own, _)| *own == family).map(|(_, id)| end_of(id)).collect();
             Self {
                 family: Some(family.to_owned()),
                 of: Some(counts.map(Counts::total).sum()),

@@ -16,7 +16,7 @@ use crate::exam::Unasked;
 use crate::implementation::Subject;
 use crate::observation::{Counts, Tally};
 use crate::text::counted;
-use crate::vector::{Reach, Vector, family};
+use crate::vector::{Reach, family};
 
 /// The format version of the JSON report.
 const REPORT_FORMAT: u32 = 1;
@@ -45,9 +45,9 @@ pub struct OpResult {
     pub families: IndexMap<&'static str, Counts>,
     /// How many were skipped for each reason.
     pub skips: IndexMap<String, u64>,
-    /// If some diverged: those that passed and were kept, for a baseline.
+    /// If some diverged: the family and id of those that passed and were kept, for a baseline.
     #[serde(skip)]
-    pub passing: Vec<Vector>,
+    pub passing: Vec<(&'static str, String)>,
 }
 
 /// All that a run found.
@@ -103,7 +103,7 @@ impl OpResult {
                 *skips.entry(why.clone()).or_default() += skipped.count;
                 skips
             }),
-            passing: passing.map(|seen| seen.vector.clone()).collect(),
+            passing: passing.map(|seen| (seen.vector.family().name, seen.vector.id(&subject.op))).collect(),
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use fairvec_harness::{Remarks, StartError};
 use regex::Regex;
 
-use super::{Group, Settings};
+use super::Settings;
 use crate::diagnosis::Finding;
 use crate::discover;
 use crate::exam::{self, Exam, Outcome};
@@ -15,7 +15,7 @@ use crate::observation::{Gap, Got, Tally};
 use crate::report::{OpResult, Report};
 use crate::scheme::Op;
 use crate::sync::lock;
-use crate::verifier::{Check, Running, Verifier};
+use crate::verifier::{Binding, Check, Running, Verifier};
 
 /// What shells, Node, Python and the JVM say when a program's own code is missing or does not load.
 const LOAD_FAILURE: &str = "status 12[67]\\b|Cannot find (module|package)|can't open file\
@@ -36,7 +36,7 @@ pub(super) fn require_loaded(check: &Check, tally: &Tally) -> Result<(), StartEr
     }
 }
 
-pub(super) fn add_remarks(report: &mut Report, remarks: Remarks, group: &Group<'_>) {
+pub(super) fn add_remarks(report: &mut Report, remarks: Remarks, group: &[(&Check, Binding)]) {
     report.notes.extend(remarks.notes);
     for breach in remarks.breaches {
         // Probes have the marks after the last op's, and are never held against the verifier.

@@ -1,6 +1,7 @@
 //! A run: verifiers are started, vectors are put to them, and what comes back becomes a report.
 
 mod conclude;
+mod pairs;
 
 use std::sync::Mutex;
 
@@ -31,12 +32,19 @@ pub struct Settings {
 pub fn run(checks: &[Check], settings: &Settings, progress: Progress<'_>) -> Result<Report> {
     let seed = settings.selection.stored.is_none().then(|| settings.selection.recipe.seed.clone());
     let mut run = Run { settings, progress, report: Report::new(seed), digest: Sha256::new() };
-    let (checks, unassigned): (Vec<&Check>, _) =
-        checks.iter().partition(|check| !check.ops.is_empty() || check.speaks_protocol());
+    let pairs = pairs::chosen(checks, settings)?;
+    let unassigned = checks.iter().filter(|check| !check.is_assigned(checks));
+    let checks =
+        Vec::from_iter(checks.iter().filter(|check| !check.ops.is_empty() || check.speaks_protocol()));
     for group in groups(&checks, settings)?.into_iter().take_while(|_| !fairvec_harness::interrupted()) {
         let label = group[0].0.label();
         if let Err(error) = run.verifier(group) {
             run.report.untested.push(format!("{label}: {}", error.downcast::<StartError>()?));
+        }
+    }
+    for pair in pairs.iter().take_while(|_| !fairvec_harness::interrupted()) {
+        if let Err(StartError(why)) = run.pair(pair) {
+            run.report.untested.push(why);
         }
     }
     if fairvec_harness::interrupted() {
@@ -170,7 +178,9 @@ impl Run<'_> {
             let mut results =
                 self.report.ops.iter().filter(|op| label.iter().all(|label| *label == op.verifier));
             let mut matching = library.ops().iter().filter(|op| pattern.matches(&op.name)).peekable();
-            if matching.peek().is_none() {
+            if pairs::are_meant_by(pattern) && (!all_started || results.any(|op| pattern.matches(&op.op))) {
+                continue;
+            } else if matching.peek().is_none() {
                 self.report.untested.push(library.unknown(&pattern.text));
             } else if all_started
                 && matching.any(|op| Pattern::chooses(&self.settings.narrow, &op.name))

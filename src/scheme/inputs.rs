@@ -10,14 +10,14 @@ use crate::rule::expr::Expr;
 use crate::rule::{Bounds, Kind, MAX_DRAWS, Param, Rule};
 
 /// The most inputs of one op.
-const MAX_INPUTS: usize = 12;
+pub(super) const MAX_INPUTS: usize = 12;
 /// The most inputs that are declared for one op, in its file and in what it inherits.
 const MAX_DECLARED: usize = 100;
 /// The most `values` of one input.
 const MAX_VALUES: usize = 32;
 
 /// Inputs that need no declaration, in their positional order.
-const STANDARD: [(&str, Kind); 7] = [
+pub(super) const STANDARD: [(&str, Kind); 7] = [
     ("server_seed", Kind::Seed),
     ("round_seed", Kind::Hex),
     ("game_hash", Kind::Hex),

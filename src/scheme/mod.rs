@@ -8,6 +8,7 @@ pub mod keys;
 mod pins;
 mod rounds;
 mod scope;
+mod signature;
 mod smoke;
 mod stages;
 mod steps;
@@ -22,6 +23,7 @@ use anyhow::{Context, Result, bail};
 use globset::{Glob, GlobMatcher};
 
 pub use pins::Pins;
+pub use signature::{USUAL_INPUTS, parse_inputs};
 
 use crate::document::{MAX_DOCUMENT_LEN, Node, read_text, suggest};
 use crate::rule::Rule;

@@ -10,6 +10,7 @@ use super::page::{Form, Round};
 use super::{Check, Unsendable, Verifier};
 use crate::implementation::Subject;
 use crate::scheme::{Op, Pins};
+use crate::value::Value;
 use crate::vector::Vector;
 use crate::vector::json::write_ascii;
 
@@ -47,6 +48,17 @@ impl Check {
         Ok(binding)
     }
 
+    /// A list of inputs as this verifier takes it. Its results are read as whatever they are.
+    pub fn bind_untyped(&self, op: &Op) -> Result<Binding> {
+        let pins = Pins::parse(&self.shape.set)?;
+        pins.require_used(Some(op))?;
+        let mut binding = self.bind_inputs(&pins.apply(op)?)?;
+        binding.subject.label = self.label();
+        binding.subject.is_sorted = self.shape.sorted;
+        binding.decoder = Some(ResultDecoder::untyped(self, &op.rule)?);
+        Ok(binding)
+    }
+
     /// A binding that is only for making requests. The op is taken as it is.
     pub fn bind_inputs(&self, op: &Op) -> Result<Binding> {
         let call = match &self.verifier {
@@ -73,6 +85,11 @@ impl Check {
 impl Binding {
     pub fn op(&self) -> &Op {
         &self.subject.op
+    }
+
+    /// The answer in a result, if it has one.
+    pub fn answer(&self, result: &str) -> Option<Value> {
+        self.decoder.as_ref()?.answer(result, None).ok()
     }
 
     /// What to do in a page for a vector.

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use fairvec_harness::{Launch, StartError, hosts};
 
 use super::stdin::ANYWHERE;
-use super::{Endpoint, Page, Shape};
+use super::{Endpoint, Page, Pairing, Shape};
 use crate::scheme::{Library, Pattern, Pins};
 use crate::secrets;
 
@@ -17,6 +17,7 @@ pub struct Check {
     pub ops: Vec<String>,
     pub verifier: Verifier,
     pub shape: Shape,
+    pub pairing: Pairing,
     /// The folder that its paths are relative to.
     pub dir: PathBuf,
 }
@@ -38,6 +39,17 @@ pub enum Language {
     Js,
     Python,
     Jvm,
+}
+
+impl Language {
+    /// The language of a source file that a host loads.
+    pub fn of_file(file: &Path) -> Option<Self> {
+        match file.extension()?.to_str()? {
+            "js" | "mjs" | "cjs" | "jsx" | "ts" | "mts" | "cts" | "tsx" | "vue" | "svelte" => Some(Self::Js),
+            "py" => Some(Self::Python),
+            _ => None,
+        }
+    }
 }
 
 /// A function in the user's code.
@@ -109,6 +121,16 @@ impl Check {
         matches!(self.verifier, Verifier::Protocol(_))
     }
 
+    /// Whether there is anything to check it on. `all` are the checks of the run.
+    pub fn is_assigned(&self, all: &[Self]) -> bool {
+        let is_named =
+            |other: &Self| self.pairing.name.is_some() && other.pairing.against == self.pairing.name;
+        !self.ops.is_empty()
+            || self.speaks_protocol()
+            || self.pairing.against.is_some()
+            || all.iter().any(is_named)
+    }
+
     /// The same check of another function in the same place.
     pub fn with_function(&self, name: &str) -> Self {
         let mut check = self.clone();
@@ -137,6 +159,10 @@ impl Check {
                     || !rename.is_empty())),
             "`unit`, `base`, `rename`, `field` and `pattern` need a command with placeholders, such as {{nonce}}"
         );
+        if self.pairing != Pairing::default() && self.ops.is_empty() {
+            // Its inputs are not those of an op.
+            return Ok(());
+        }
         let patterns = Pattern::all(&self.ops)?;
         Pins::parse(set)?
             .require_used(library.ops().iter().filter(|op| Pattern::chooses(&patterns, &op.name)))

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Check, NumberFormat, ResultLocator, refusal};
+use super::{Check, NumberFormat, ResultLocator, Shape, refusal};
 use crate::random::SeededRng;
 use crate::rule::Rule;
 use crate::text::shortened;
@@ -12,8 +12,8 @@ use crate::value::Value;
 pub(super) struct ResultDecoder {
     locator: ResultLocator,
     pub format: NumberFormat,
-    /// A result of the op's type, by which to read one where a refusal was due.
-    example: Value,
+    /// A result of the op's type, by which to read one where a refusal was due. With none, any type will do.
+    example: Option<Value>,
 }
 
 impl ResultDecoder {
@@ -38,19 +38,34 @@ impl ResultDecoder {
         Ok(Self {
             locator: ResultLocator::new(check)?,
             format: NumberFormat::new(&check.shape, rule)?,
-            example,
+            example: Some(example),
         })
+    }
+
+    /// For results of no known type. Their items count from 0 unless there is a `base`.
+    pub fn untyped(check: &Check, rule: &Rule) -> Result<Self> {
+        let mut format = NumberFormat::new(&Shape { base: None, ..check.shape.clone() }, rule)?;
+        format.unit.shift = check.shape.base.map_or(0.0, |base| -f64::from(base));
+        Ok(Self { locator: ResultLocator::new(check)?, format, example: None })
+    }
+
+    pub fn is_typed(&self) -> bool {
+        self.example.is_some()
     }
 
     /// The answer in a result, or why there is none. `expected` tells what type to read.
     pub fn answer(&self, result: &str, expected: Option<&Value>) -> Result<Value, String> {
         let shown = || shortened(result.trim(), 200);
         let found = self.locator.find(result).map_err(|missing| format!("{missing} in {:?}", shown()))?;
-        self.format.answer(&found, expected.unwrap_or(&self.example)).ok_or_else(shown)
+        match &self.example {
+            Some(example) => self.format.answer(&found, expected.unwrap_or(example)),
+            None => self.format.untyped(&found),
+        }
+        .ok_or_else(shown)
     }
 
     /// Whether the code refused by what it gave, as with `null` or `{ok: false}`.
     pub fn is_refusal(&self, result: &str) -> bool {
-        refusal::is_in(result, &self.locator, &self.example)
+        refusal::is_in(result, &self.locator, self.example.as_ref().unwrap_or(&Value::Bool(true)))
     }
 }

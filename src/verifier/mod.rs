@@ -22,6 +22,7 @@ mod running;
 mod shown;
 mod stdin;
 mod template;
+mod untyped;
 mod words;
 
 use anyhow::{Result, bail};
@@ -33,7 +34,7 @@ pub use connection::{Connection, Patience};
 pub use endpoint::Endpoint;
 pub use locator::{Found, ResultLocator, json_paths, without_colours};
 pub use number_format::NumberFormat;
-pub use options::{CheckOptions, Shape, split_name};
+pub use options::{CheckOptions, Pairing, Shape, split_name};
 pub use page::{Driver, Page, Round};
 pub use running::Running;
 pub use words::plain_key;

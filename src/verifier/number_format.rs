@@ -22,8 +22,8 @@ const UNITS: [f64; 13] = [1.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1
 pub struct NumberFormat {
     pub unit: Unit,
     /// Whether the op gives an integer as decimal text (clause 6.2).
-    is_decimal: bool,
-    words: Arc<Words>,
+    pub(super) is_decimal: bool,
+    pub(super) words: Arc<Words>,
 }
 
 impl NumberFormat {
@@ -117,6 +117,11 @@ impl NumberFormat {
             Value::Text(_) => self.words.label(text).map(Value::Text),
             _ => None,
         }
+    }
+
+    /// The number in some text, after `unit` and `base`.
+    pub(super) fn converted(&self, text: &str) -> Option<Value> {
+        Some(Value::Number(self.convert(self.number(text)?, f64::NAN)))
     }
 
     fn is_exactly(&self, text: &str, right: f64) -> bool {

@@ -37,6 +37,9 @@ pub struct CheckOptions {
     #[command(flatten)]
     #[serde(flatten)]
     pub shape: Shape,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub pairing: Pairing,
     /// A command that speaks the line protocol, or that takes inputs at placeholders such as {server_seed}
     #[arg(last = true, value_name = "COMMAND")]
     pub command: Vec<String>,
@@ -79,7 +82,44 @@ pub struct Shape {
     pub sorted: bool,
 }
 
+const PAIR: &str = "Another implementation";
+
+/// How a verifier is held against another, where there is no op.
+#[derive(clap::Args, Serialize, Clone, Debug, Default, PartialEq)]
+pub struct Pairing {
+    /// The function (FILE#name or CLASSPATH#pkg.Class.method), or the name of the check, that it must agree with
+    #[arg(long, value_name = "OTHER", help_heading = PAIR)]
+    pub against: Option<String>,
+    /// The inputs of both, such as 'server_seed, nonce, mines=1..24, risk=low|high' [default: server_seed,
+    /// client_seed, nonce]
+    #[arg(long, value_name = "LIST", help_heading = PAIR)]
+    pub inputs: Option<String>,
+    /// What `against` and reports call this check
+    #[arg(long, value_name = "NAME", hide = true)]
+    pub name: Option<String>,
+}
+
 impl CheckOptions {
+    /// The options for `FILE#name` or `CLASSPATH#pkg.Class.method`.
+    pub fn of_function(text: &str) -> Result<Self> {
+        let (place, name) = split_name(text);
+        let language = Language::of_file(Path::new(place));
+        let is_source = Path::new(place)
+            .extension()
+            .is_some_and(|end| ["kt", "java", "class"].iter().any(|it| end == *it));
+        ensure!(
+            !is_source,
+            "give the folder or jar of the compiled classes, as in build/classes#casino.Dice.roll"
+        );
+        ensure!(
+            language.is_some() || !name.is_empty(),
+            "{text:?} is not FILE#name or CLASSPATH#pkg.Class.method"
+        );
+        let mut options = Self::default();
+        options.name_function(language.unwrap_or(Language::Jvm), text.to_owned());
+        Ok(options)
+    }
+
     /// The check that these options give, with paths from `dir`, unless they name no verifier.
     pub fn resolve(&self, library: &Library, dir: &Path) -> Result<Option<Check>> {
         let named = [(Language::Js, &self.js), (Language::Python, &self.py), (Language::Jvm, &self.jvm)];
@@ -114,7 +154,12 @@ impl CheckOptions {
         } else {
             ensure!(self.shape.args.is_none(), "`args` goes with a function; a command has placeholders");
         }
-        Ok(Some(Check { ops: self.op.clone(), verifier, shape: self.shape.clone(), dir: dir.to_owned() }))
+        ensure!(
+            self.pairing.inputs.is_none() || self.pairing.against.is_some(),
+            "`inputs` goes with `against`"
+        );
+        let (ops, shape, pairing) = (self.op.clone(), self.shape.clone(), self.pairing.clone());
+        Ok(Some(Check { ops, verifier, shape, pairing, dir: dir.to_owned() }))
     }
 
     /// Whether the command has a place for an input of its ops.
@@ -122,7 +167,9 @@ impl CheckOptions {
         let patterns = Pattern::all(&self.op)?;
         let chosen = library.ops().iter().filter(|op| Pattern::chooses(&patterns, &op.name));
         let is_placed = |name: &str| self.command.iter().any(|word| placeholder_name(word) == Some(name));
+        let is_paired = self.pairing != Pairing::default() && self.op.is_empty();
         Ok(self.shape.stdin.is_some()
+            || is_paired && self.command.iter().any(|word| placeholder_name(word).is_some())
             || chosen.flat_map(|op| op.rule.params.iter()).any(|param| is_placed(&param.name)))
     }
 
@@ -154,7 +201,7 @@ impl CheckOptions {
 impl From<&Check> for CheckOptions {
     fn from(check: &Check) -> Self {
         let (op, shape, command) = (check.ops.clone(), check.shape.clone(), check.command().to_vec());
-        let mut options = Self { op, shape, command, ..Self::default() };
+        let mut options = Self { op, shape, command, pairing: check.pairing.clone(), ..Self::default() };
         match &check.verifier {
             Verifier::Function(function) => {
                 options.name_function(function.language, function.to_string());

@@ -64,6 +64,14 @@ impl Binding {
             None => serde_json::from_str(result).map_err(|_| shortened(result.trim(), 200)),
         };
         answer.iter_mut().for_each(|answer| self.subject.order(answer));
+        if let Some(decoder) = self.decoder.as_ref().filter(|decoder| !decoder.is_typed()) {
+            return Response::Got(match answer {
+                _ if decoder.is_refusal(result) => Got::Refusal(String::new()),
+                Ok(answer) if !secrets::is_echoed_in(&answer) => Got::Answer(answer),
+                Ok(_) => Got::Malformed(shortened(&secrets::hide(result), KEPT_TEXT)),
+                Err(why) => Got::Malformed(secrets::hide(&why)),
+            });
+        }
         // On the protocol only `error` refuses (clause 7.3). Where no refusal is due, a `null` is a wrong answer.
         let is_refusal = || {
             vector.judge(Given::Refusal) != Ruling::Wrong

@@ -130,7 +130,8 @@ fn diagnosis_names_every_fault_that_is_caught() {
             let causes: Vec<_> = found.iter().map(Finding::name).collect();
             // A fault that only leaves rounds undefined, as an index past a list does, predicts no answer.
             let mut caught = vectors.iter().filter(|vector| vector.catches(&faulty));
-            let is_undefined = |it: &Vector| matches!(faulty.run(&it.input, &it.forged), Err(NoResult::Undefined(_)));
+            let is_undefined =
+                |it: &Vector| matches!(faulty.run(&it.input, &it.forged), Err(NoResult::Undefined(_)));
             let is_excused = causes == [None] && caught.all(is_undefined);
             (found.len() != 1 || !names(&found[0]) && !is_excused).then(|| format!("{causes:?}"))
         },

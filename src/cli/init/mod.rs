@@ -2,6 +2,7 @@
 
 mod consent;
 mod languages;
+mod pairs;
 mod survey;
 
 use std::fs::File;
@@ -35,6 +36,7 @@ Examples:
   fairvec init src
   fairvec init src/fair.ts#roll
   fairvec init verify.html
+  fairvec init server/build/classes web/src
   fairvec init --jvm build/classes/kotlin/main#casino.Dice
   fairvec init -- python3 verify.py"
 )]
@@ -42,6 +44,9 @@ pub struct Args {
     /// A source file, a folder of sources or of classes, a jar or a page; add #NAME to try one function or class
     #[arg(value_name = "PATH")]
     path: Option<String>,
+    /// A second implementation, whose functions are to be held against those of the first
+    #[arg(value_name = "OTHER")]
+    other: Option<String>,
     #[command(flatten)]
     check: CheckOptions,
     #[command(flatten)]
@@ -63,13 +68,13 @@ enum Places {
 type Entry = (Check, Option<String>);
 
 impl Args {
-    fn places(&self, library: &Library) -> Result<Places> {
+    fn places(&self, path: Option<&String>, library: &Library) -> Result<Places> {
         let one = |options: &CheckOptions| {
             options
                 .resolve(library, Path::new(""))?
                 .context("give one verifier: a path, --js, --py, --jvm, --page, --url or a command")
         };
-        let Some(given) = &self.path else { return Ok(Places::One(Box::new(one(&self.check)?))) };
+        let Some(given) = path else { return Ok(Places::One(Box::new(one(&self.check)?))) };
         if Page::is_at(given) {
             let page = Page { page: Some(given.clone()), ..self.check.page.clone() };
             return Ok(Places::One(Box::new(one(&CheckOptions { page, ..self.check.clone() })?)));
@@ -89,7 +94,7 @@ impl Args {
         if let Some(files) = sources.with_context(|| format!("cannot read the folder {given:?}"))? {
             ensure!(name.is_empty(), "#{name} goes with a file or a classpath, not with a folder of sources");
             let check = |file: &PathBuf| {
-                let (language, place) = (folder::language_of(file)?, file.strip_prefix(".").unwrap_or(file));
+                let (language, place) = (Language::of_file(file)?, file.strip_prefix(".").unwrap_or(file));
                 Some(function(
                     language,
                     place.display().to_string(),
@@ -101,7 +106,7 @@ impl Args {
         let language = match path.extension().and_then(|end| end.to_str()).unwrap_or_default() {
             end if end == "jar" || path.is_dir() => Language::Jvm,
             "kt" | "java" | "class" => bail!("give the compiled classes: fairvec init --jvm CLASSPATH"),
-            _ => folder::language_of(path).with_context(|| {
+            _ => Language::of_file(path).with_context(|| {
                 languages::advice(path).unwrap_or_else(|| {
                     format!("cannot tell the language of {given:?}; use --js, --py, --jvm or -- COMMAND")
                 })
@@ -116,11 +121,16 @@ pub fn run(args: &Args) -> Result<Exit> {
     ensure!(is_free, "{CONFIG_NAME} exists, and init never overwrites one; move it away first");
     let library = args.schemes.library()?;
     let patience = Patience { timeout: args.timeout.map(Duration::from_secs_f64), jobs: None };
-    let (places, ops) = (args.places(&library)?, library.select(&args.check.op)?);
+    let (places, ops) = (args.places(args.path.as_ref(), &library)?, library.select(&args.check.op)?);
     Pins::parse(&args.check.shape.set)?.require_used(ops.iter().copied())?;
 
+    let other = args.other.as_ref().map(|other| args.places(Some(other), &library)).transpose()?;
+
     fairvec_harness::catch_interrupts();
-    let found = find(&places, &ops, patience);
+    let found = match &other {
+        Some(other) => pairs::entries([&places, other], patience),
+        None => find(&places, &ops, patience),
+    };
     if interrupted() {
         return Ok(Exit::Interrupted);
     }
@@ -141,7 +151,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let text = Config::text(&args.schemes, &entries);
     let written = File::create_new(CONFIG_NAME).and_then(|mut file| file.write_all(text.as_bytes()));
     written.with_context(|| format!("cannot write {CONFIG_NAME}"))?;
-    let unassigned = entries.iter().filter(|(check, _)| check.ops.is_empty()).count();
+    let unassigned = entries.iter().filter(|(_, reason)| reason.is_some()).count();
     let next = match unassigned {
         0 => ". Now: fairvec run".to_owned(),
         _ => {

@@ -27,6 +27,14 @@ fn quoted(bytes: &[u8]) -> String {
     }
 }
 
+/// What a hash is taken of.
+pub fn joined(call: &HashCall) -> String {
+    match &call.key {
+        Some(key) => format!("{} under the key {}", quoted(&call.message), quoted(key)),
+        None => quoted(&call.message),
+    }
+}
+
 /// Whether `theirs` is `ours` with something else in the place of `part`.
 fn replaces(ours: &[u8], theirs: &[u8], part: &[u8]) -> bool {
     let places = (0..=ours.len()).filter(|&at| ours[at..].starts_with(part));
@@ -45,10 +53,6 @@ pub fn parting(rule: &Mutant, clue: &Clue) -> Option<Parting> {
         Seen { name: name.to_owned(), says, clause, fix }
     };
     let (digest, mut input) = (ours.digest(), None);
-    let joined = |call: &HashCall| match &call.key {
-        Some(key) => format!("{} under the key {}", quoted(&call.message), quoted(key)),
-        None => quoted(&call.message),
-    };
     let both = |ours: String, theirs: String| format!("hash {theirs}, and the rule hashes {ours}");
     let cause = if [digest.bytes(), digest.to_string().as_bytes()].contains(&&theirs.message[..]) {
         cause(

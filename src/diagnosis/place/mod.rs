@@ -12,6 +12,7 @@ use std::mem::discriminant;
 
 use indexmap::IndexMap;
 
+pub use hashing::joined;
 pub(super) use hashing::parting;
 pub(super) use plain::plain;
 

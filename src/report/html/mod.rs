@@ -107,7 +107,7 @@ fn card(nth: usize, problem: &[&Finding]) -> Markup {
             h2 { (nth) ". " (visible(&lead.title())) }
             p.says { (visible_lines(&lead.sentence())) }
             @if let Some(stage) = lead.stage { (stages::draw(stage)) }
-            @if let Some(example) = lead.example.as_ref().filter(|_| nth <= DRAWN) { (drawings(example)) }
+            @if let Some(example) = lead.example.as_ref().filter(|it| nth <= DRAWN && it.sides.is_none()) { (drawings(example)) }
             dl {
                 @for facts in facts.chunk_by(|a, b| a.label == b.label) {
                     dt { (facts[0].label) }
