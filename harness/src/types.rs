@@ -39,6 +39,9 @@ pub struct Greeting {
     /// For an op, where the function behind it was written, as `FILE#ID` or `CLASS#METHOD`.
     #[serde(default)]
     pub origins: BTreeMap<String, String>,
+    /// The numbers that are written in the compiled code of its only op.
+    #[serde(default)]
+    pub numbers: Vec<String>,
 }
 
 /// A question for a verifier.

@@ -5,17 +5,19 @@ use std::collections::VecDeque;
 use num_bigint::BigInt;
 use num_integer::Integer;
 
-use super::field::{Field, Lab, first_leaf};
-use super::pair::Round;
+use super::field::{Field, Lab, firsts};
+use super::literals;
 use crate::rule::Endian;
 use crate::value::Value;
-use crate::vector::family::{ARITHMETIC_TRAPS, EXTREME_WORDS, FLOOR_EDGES, THRESHOLDS};
+use crate::vector::family::{ARITHMETIC_TRAPS, EXTREME_WORDS, FLOOR_EDGES, RARE_RESULTS, THRESHOLDS};
 
 /// How many borders are bisected, and how many at a time.
 const MAX_BORDERS: usize = 360;
 const AT_ONCE: usize = 120;
 /// How many words are first asked at even distances.
 const SAMPLES: u64 = 64;
+/// How many words that are written in the source are asked.
+const MAX_WRITTEN: usize = 8192;
 /// How many steps of a smooth curve are asked where they are predicted to be.
 const MAX_STEPS: usize = 10_240;
 
@@ -24,10 +26,6 @@ type Results = [Option<Value>; 2];
 
 /// A word, and what both sides make of it.
 type Point = (u64, Results);
-
-fn firsts(round: &Round) -> Results {
-    round.answers.each_ref().map(|answer| first_leaf(answer.value()))
-}
 
 /// Searches a word for its borders. Gives the field without the last bits, if those never matter.
 pub(super) fn search(lab: &mut Lab<'_, '_>, field: Field, share: usize) -> Result<Field, String> {
@@ -45,6 +43,7 @@ pub(super) fn search(lab: &mut Lab<'_, '_>, field: Field, share: usize) -> Resul
     let points: Vec<Point> = words.into_iter().zip(rounds.iter().map(firsts)).collect();
     let spans = points.windows(2).map(|ends| (ends[0].clone(), ends[1].clone())).collect();
     let borders = bisect(lab, (field, &rest), spans, MAX_BORDERS.div_ceil(share).max(AT_ONCE / 2))?;
+    rare_bands(lab, (field, &rest), &points, share)?;
 
     let unused =
         borders.iter().map(|(_, (word, _))| word.trailing_zeros() as usize).min().unwrap_or(0) / 4 * 4;
@@ -61,6 +60,29 @@ pub(super) fn search(lab: &mut Lab<'_, '_>, field: Field, share: usize) -> Resul
         smooth_steps(lab, (narrow, &rest), steps.collect(), MAX_STEPS / share)?;
     }
     Ok(narrow)
+}
+
+/// Asks the words that are written in the source. Where one starts or ends a band that no even sample met, as of a
+/// jackpot, this bisects for the band's other end.
+fn rare_bands(
+    lab: &mut Lab<'_, '_>,
+    word: (Field, &[u8]),
+    samples: &[Point],
+    share: usize,
+) -> Result<(), String> {
+    let words = literals::words(&lab.pair.literals(), word.0, MAX_WRITTEN / share);
+    let rounds =
+        lab.ask_words((&RARE_RESULTS, "a word that is written in the source"), word, words.clone())?;
+    let points: Vec<Point> = words.into_iter().zip(rounds.iter().map(firsts)).collect();
+    let is_rare = |point: &Point| samples.iter().all(|sample| sample.1 != point.1);
+    let mut spans = VecDeque::new();
+    for ends in points.windows(2).filter(|ends| ends[1].0 - ends[0].0 == 1 && ends[0].1 != ends[1].1) {
+        let (below, above) = samples.split_at(samples.partition_point(|sample| sample.0 <= ends[0].0));
+        spans.extend(below.last().filter(|_| is_rare(&ends[0])).map(|it| (it.clone(), ends[0].clone())));
+        spans.extend(above.first().filter(|_| is_rare(&ends[1])).map(|it| (ends[1].clone(), it.clone())));
+    }
+    let most = spans.len().min(AT_ONCE / 4);
+    bisect(lab, word, spans, most).map(drop)
 }
 
 /// The points on both sides of up to `most` borders. Each span gives its first before any gives its second.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::chain::Chain;
 use super::field::{Lab, Probe};
 use super::pair::Pair;
-use super::{borders, words};
+use super::{borders, literals, words};
 use crate::rule::Kind;
 use crate::value::Value;
 use crate::vector::family::{DIGEST_PATTERNS, EXHAUSTED, REJECTED_WINDOWS};
@@ -43,11 +43,13 @@ pub(super) fn explore(pair: &mut Pair<'_>) -> Result<Result<(), String>, String>
         // The first settings get the most, and all together no more than about three would.
         let share = if nth < 2 { settings.len().min(2) } else { settings.len() * 2 };
         patterns(&mut lab, share)?;
+        literals::ask_multiples(&mut lab, None)?;
         let fields = lab.fields()?;
         for (place, &field) in fields.iter().enumerate() {
             let share = if place == 0 { share } else { share * 4 };
             let field = borders::search(&mut lab, field, share)?;
             words::ask(&mut lab, field, share)?;
+            literals::ask_multiples(&mut lab, Some(field))?;
         }
     }
     Ok(Ok(()))

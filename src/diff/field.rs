@@ -6,6 +6,7 @@ use super::chain::Chain;
 use super::pair::{Pair, Round};
 use crate::rule::{Digest, Endian, top_word};
 use crate::value::Value;
+use crate::vector::family::{DIGEST_PATTERNS, EXTREME_WORDS};
 use crate::vector::{Edge, Family, Reach};
 
 /// How many digests show whether a hex digit is read.
@@ -81,11 +82,17 @@ impl Lab<'_, '_> {
         name: &str,
         probes: Vec<Probe>,
     ) -> Result<&[Round], String> {
-        let (edge, mut vectors) = (Edge::new(family, name, Reach::share(0.0)), Vec::new());
-        for (bytes, field) in probes {
+        let edge = Edge::new(family, name, Reach::share(0.0));
+        self.ask_edges(probes.into_iter().map(|probe| (edge.clone(), probe)).collect())
+    }
+
+    /// The same, where each has an edge of its own.
+    pub fn ask_edges(&mut self, probes: Vec<(Arc<Edge>, Probe)>) -> Result<&[Round], String> {
+        let mut vectors = Vec::new();
+        for (edge, (bytes, field)) in probes {
             let (input, forged) = self.chain.forge(&bytes, &mut self.pair.rng);
             let spot = Spot { chain: self.chain.clone(), bytes: bytes.into(), field };
-            vectors.push((self.pair.vector(input, forged, Some(edge.clone())), Some(spot)));
+            vectors.push((self.pair.vector(input, forged, Some(edge)), Some(spot)));
         }
         self.pair.ask(vectors)
     }
@@ -100,8 +107,8 @@ impl Lab<'_, '_> {
         self.ask(family, name, words.into_iter().map(|word| field.probe(rest, word)).collect())
     }
 
-    /// For each hex digit of the first block, on how many of some digests it changes a side's result.
-    fn sensitivity(&mut self, of: impl Fn(&Round) -> [Option<Value>; 2]) -> Result<Vec<usize>, String> {
+    /// For each hex digit of the first block, on how many of some digests it changes the start of a side's result.
+    fn sensitivity(&mut self) -> Result<Vec<usize>, String> {
         let (digits, mut probes) = (self.chain.size().1 * 2, Vec::new());
         for _ in 0..TRIALS {
             let rest = self.rest();
@@ -111,16 +118,16 @@ impl Lab<'_, '_> {
             }
         }
         let probes = probes.into_iter().map(|(bytes, _)| (bytes, None)).collect();
-        let rounds = self.ask(&crate::vector::family::DIGEST_PATTERNS, "a random digest", probes)?;
+        let rounds = self.ask(&DIGEST_PATTERNS, "a random digest", probes)?;
         let changes = |digit: usize| {
-            rounds.chunks(digits + 1).filter(|trial| of(&trial[0]) != of(&trial[digit + 1])).count()
+            rounds.chunks(digits + 1).filter(|trial| firsts(&trial[0]) != firsts(&trial[digit + 1])).count()
         };
         Ok((0..digits).map(changes).collect())
     }
 
     /// The words that the first draw may be made of, the likeliest first.
     pub fn fields(&mut self) -> Result<Vec<Field>, String> {
-        let of_first = self.sensitivity(|round| round.answers.each_ref().map(|it| first_leaf(it.value())))?;
+        let of_first = self.sensitivity()?;
         let (block_bits, most) = (self.chain.size().1 * 8, of_first.iter().copied().max().unwrap_or(0));
         let is_read = |digit: &usize| of_first[*digit] * 3 > most.max(3);
         // If no digit often changes the result, as with a jackpot, the word is taken to be at the start.
@@ -158,8 +165,7 @@ impl Lab<'_, '_> {
         let (rest, words) = (self.rest(), (0..SAMPLES).map(|nth| field.top() / SAMPLES * nth));
         let words: Vec<u64> =
             words.map(|word| word + self.pair.rng.word(&(0..=field.top() / SAMPLES - 1))).collect();
-        let rounds =
-            self.ask_words((&crate::vector::family::EXTREME_WORDS, "a word"), (field, &rest), words)?;
+        let rounds = self.ask_words((&EXTREME_WORDS, "a word"), (field, &rest), words)?;
         let firsts: Vec<Option<Value>> =
             rounds.iter().map(|round| first_leaf(round.answers[0].value())).collect();
         let count = |test: fn(&Option<Value>, &Option<Value>) -> bool| {
@@ -174,4 +180,9 @@ impl Lab<'_, '_> {
 /// The first number or text of a result, which the first draw makes.
 pub(super) fn first_leaf(result: Option<&Value>) -> Option<Value> {
     result?.leaves().first().map(|&leaf| leaf.clone())
+}
+
+/// That of each side.
+pub(super) fn firsts(round: &Round) -> [Option<Value>; 2] {
+    round.answers.each_ref().map(|answer| first_leaf(answer.value()))
 }

@@ -31,7 +31,10 @@ pub(super) fn of(pair: &mut Pair<'_>, followers: &[Follower<'_>]) -> Result<Vec<
     for (at, round) in pair.rounds.iter().enumerate().filter(|(_, round)| round.differs()) {
         // Where ordinary rounds differ, a round with an odd input may differ just as they do.
         let input = round.vector.family().input.filter(|_| !is_common);
-        groups.entry((round.spot.as_ref().map(|_| round.vector.family().name), input)).or_default().push(at);
+        groups
+            .entry((round.spot.as_ref().map(|spot| spot.field.map(|_| round.vector.family().name)), input))
+            .or_default()
+            .push(at);
     }
     let mut kinds: IndexMap<Kind, (Vec<usize>, Vec<String>)> = IndexMap::new();
     for ((family, input), mut rounds) in groups {
@@ -49,10 +52,11 @@ pub(super) fn of(pair: &mut Pair<'_>, followers: &[Follower<'_>]) -> Result<Vec<
 }
 
 fn complexity(round: &Round) -> impl Ord + use<> {
-    let aimed = round
-        .spot
-        .as_ref()
-        .map(|spot| (spot.field.is_none(), spot.bytes.iter().take_while(|it| **it == 0xff).count()));
+    let aimed = round.spot.as_ref().map(|spot| {
+        let run = spot.bytes.iter().take_while(|it| **it == 0xff).count();
+        // A run of the highest words is the plainest of the patterns.
+        (spot.field.is_none(), spot.field.is_none() && run < 2, run)
+    });
     (aimed, round.vector.complexity())
 }
 
@@ -166,6 +170,7 @@ fn regions(pair: &mut Pair<'_>, rounds: &[usize]) -> Result<Vec<(Region, Spot)>,
     let word: Option<Field> =
         pair.rounds.iter().rev().filter_map(|it| it.spot.as_ref()?.field).min_by_key(|it| it.at);
     let mut regions: Vec<(Region, Spot)> = Vec::new();
+    let mut tries = 0;
     for spot in spots {
         let has_it = |(region, other): &(Region, Spot)| match spot.field {
             Some(_) => region.words.iter().all(|(field, words)| {
@@ -176,8 +181,9 @@ fn regions(pair: &mut Pair<'_>, rounds: &[usize]) -> Result<Vec<(Region, Spot)>,
                     || region.words.iter().all(|(field, words)| words.contains(&field.get(&spot.bytes)))
             }
         };
-        if regions.len() < MEASURED && !regions.iter().any(has_it) {
-            regions.push((seeds::region(pair, &spot, word)?, spot));
+        if tries < MEASURED && !regions.iter().any(has_it) {
+            tries += 1;
+            regions.extend(seeds::region(pair, &spot, word)?.map(|region| (region, spot)));
         }
     }
     regions.sort_by(|a, b| b.0.share().total_cmp(&a.0.share()));
@@ -203,9 +209,16 @@ fn finding(
     let mut reach = (ordinary > 0).then(|| Reach::share(ordinary as f64 / pair.ordinary().count() as f64));
     if shown.spot.is_some() && stage != Some(Stage::State) {
         let regions = regions(pair, &rounds)?;
-        reach = Some(Reach::share(regions.iter().map(|(region, _)| region.share()).sum()));
-        evidence.push(describe(&regions));
-        shown = seeds::real_round(pair, &regions[0].1, &regions[0].0)?.unwrap_or(shown);
+        // Some edges, such as the multiples of a number, know their own reach.
+        let aimed = rounds.iter().map(|&at| pair.rounds[at].vector.reach().weight()).fold(0.0, f64::max);
+        let measured: f64 = regions.iter().map(|(region, _)| region.share()).sum();
+        reach = Some(measured.max(aimed)).filter(|share| *share > 0.0).map(Reach::share);
+        if let Some((region, spot)) = regions.first() {
+            evidence.push(describe(&regions));
+            shown = seeds::real_round(pair, spot, region)?.unwrap_or(shown);
+        } else if reach.is_none() {
+            evidence.push("no ordinary round differs, and nothing shows how rare this is".to_owned());
+        }
     } else if reach.is_none() {
         let real = pair.rounds.iter().enumerate().filter(|(_, round)| round.spot.is_none());
         reach = reach_of(real.map(|(at, round)| (&round.vector, rounds.contains(&at))), true);
@@ -217,11 +230,14 @@ fn finding(
     }
     let names = pair.names();
     let hashes = other_hashes(pair, &shown.vector).into_iter().flatten().zip(names);
-    evidence.extend(
-        hashes.map(|(hashed, name)| {
-            format!("{name} takes the {} of {}", hashed.call.hash, joined(&hashed.call))
-        }),
-    );
+    evidence.extend(hashes.map(|(hashed, name)| {
+        format!(
+            "{name} takes the {}{} of {}",
+            if hashed.call.key.is_some() { "HMAC-" } else { "" },
+            hashed.call.hash,
+            joined(&hashed.call)
+        )
+    }));
     for follower in followers.iter().filter(|follower| follower.keeps_to_rule(&shown) == Some(true)) {
         evidence.push(format!("here {} gives the result of {}", names[follower.side], follower.op.name));
     }
@@ -261,12 +277,8 @@ fn describe(regions: &[(Region, Spot)]) -> String {
     } else {
         format!("{run} words in a row, from that of {word}, are")
     };
-    let more = if more == 0 {
-        String::new()
-    } else {
-        format!(", and at {}, so the reach is at least this", counted(more, "more place"))
-    };
-    format!("they differ where {which} {range}{more}")
+    let more = if more == 0 { String::new() } else { format!(", and at {}", counted(more, "more place")) };
+    format!("they differ where {which} {range}{more}. There may be more, so the reach is at least this")
 }
 
 fn example(pair: &Pair<'_>, round: &Round) -> Example {

@@ -10,6 +10,7 @@ mod field;
 mod findings;
 mod inputs;
 mod known;
+mod literals;
 mod pair;
 mod seeds;
 mod words;

@@ -22,7 +22,7 @@ const ODD_SEED: &str = "one side refuses a seed that is not 64 hex digits, as it
 pub struct Side<'a> {
     pub implementation: &'a dyn Implementation,
     /// The numbers that are written in its source, if that can be read. Limits and borders are among them.
-    pub literals: Vec<f64>,
+    pub literals: &'a [f64],
 }
 
 /// What one side did with a round.
@@ -139,6 +139,12 @@ impl<'a> Pair<'a> {
 
     pub fn label(&self) -> String {
         self.names().join(" against ")
+    }
+
+    /// The numbers that are written in either side.
+    pub fn literals(&self) -> Vec<f64> {
+        let all = self.sides.iter().flat_map(|side| side.literals).map(|literal| literal.to_bits());
+        IndexSet::<u64>::from_iter(all).into_iter().map(f64::from_bits).collect()
     }
 
     pub fn is_slow(&self) -> bool {

@@ -10,7 +10,7 @@ use super::pair::{Pair, Round};
 use crate::rule::Endian;
 
 /// The most seeds that are tried, in batches of this many.
-const MAX_SEEDS: u64 = 1 << 22;
+const MAX_SEEDS: u64 = 1 << 24;
 const BATCH: u64 = 1 << 12;
 /// How many forged digests show whether a part of the digest matters to a difference.
 const FILLINGS: usize = 6;
@@ -77,9 +77,27 @@ impl Gauge<'_, '_> {
     }
 }
 
-/// The region around a forged digest on which the sides differ.
-pub(super) fn region(pair: &mut Pair<'_>, spot: &Spot, word: Option<Field>) -> Result<Region, String> {
+/// The region around a forged digest on which the sides differ, unless it is no matter of ranges of words.
+pub(super) fn region(
+    pair: &mut Pair<'_>,
+    spot: &Spot,
+    word: Option<Field>,
+) -> Result<Option<Region>, String> {
     let mut gauge = Gauge { pair, spot };
+    let region = measure(&mut gauge, word)?;
+    let mut samples = gauge.endings(0);
+    samples.extend(gauge.endings(0));
+    for bytes in &mut samples {
+        for (field, words) in &region.words {
+            *bytes = field.probe(bytes, gauge.pair.rng.word(words)).0;
+        }
+    }
+    // Even with a word that one side rejects, both may come to the same result.
+    Ok((gauge.differing(samples)? * 3 >= FILLINGS).then_some(region))
+}
+
+fn measure(gauge: &mut Gauge<'_, '_>, word: Option<Field>) -> Result<Region, String> {
+    let spot = gauge.spot;
     if let Some(field) = spot.field {
         let digests = [gauge.endings(field.at + field.bits), vec![spot.bytes.to_vec()]].concat();
         return Ok(Region { words: vec![(field, gauge.range(field, &digests)?)] });

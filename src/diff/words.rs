@@ -1,9 +1,8 @@
-//! Words that no bisection leads to: ties between doubles, small numbers, those in the source, and later draws.
+//! Words that no bisection leads to: ties between doubles, small numbers, and later draws.
 
 use super::field::{Field, Lab};
 use crate::rule::Endian;
-use crate::value::Value;
-use crate::vector::family::{BLOCK_BOUNDARIES, EXTREME_WORDS, RARE_RESULTS, ROUNDING_TIES};
+use crate::vector::family::{BLOCK_BOUNDARIES, EXTREME_WORDS, ROUNDING_TIES};
 
 /// The significant bits of a double.
 const PRECISION: usize = 53;
@@ -17,14 +16,6 @@ pub(super) fn ask(lab: &mut Lab<'_, '_>, field: Field, share: usize) -> Result<(
     let (rest, top, share) = (lab.rest(), field.top(), share as u64);
     let ends = (0..(LOWEST / share).min(top)).chain(top.saturating_sub(LOWEST / 4 / share)..=top);
     lab.ask_words((&EXTREME_WORDS, "one of the lowest or highest words"), (field, &rest), ends)?;
-
-    let literals = Vec::from_iter(lab.pair.sides.iter().flat_map(|side| &side.literals).copied());
-    let words = literals
-        .iter()
-        .flat_map(|&literal| written(literal, &literals, field))
-        .collect::<indexmap::IndexSet<_>>();
-    let words = Vec::from_iter(words.into_iter().take(usize::try_from(4 * LOWEST / share).unwrap_or(0)));
-    lab.ask_words((&RARE_RESULTS, "a word that is written in the source"), (field, &rest), words)?;
 
     // Only a bisection's borders speak of the width, and a result that is a double has a border at every word.
     for bits in
@@ -43,20 +34,6 @@ pub(super) fn ask(lab: &mut Lab<'_, '_>, field: Field, share: usize) -> Result<(
         )?;
     }
     later_words(lab, field, share)
-}
-
-/// The words that a number in the source may stand for: itself, or a share of all words, with their neighbours.
-fn written(literal: f64, literals: &[f64], field: Field) -> Vec<u64> {
-    let all = Value::from(field.top()).number().unwrap_or(0.0) + 1.0;
-    let totals = literals.iter().filter(|total| **total > literal && total.log10().fract() == 0.0);
-    let shares =
-        [literal].into_iter().chain(totals.map(|total| literal / total)).filter(|share| *share < 1.0);
-    let words =
-        [literal].into_iter().chain(shares.map(|share| share * all)).filter_map(num_traits::cast::<f64, u64>);
-    words
-        .flat_map(|word| [word.saturating_sub(1), word, word.saturating_add(1)])
-        .filter(|&word| word <= field.top())
-        .collect()
 }
 
 /// The extremes of each later word, where a round may have several draws, each with a limit of its own.

@@ -93,15 +93,16 @@ impl Run<'_> {
                 (patience.limits(check), |why: StartError| StartError(format!("{}: {why}", check.label())));
             let mut connection = Running::connect(group, limits).map_err(named)?;
             connection.warm_up(&group[0].1).map_err(named)?;
-            Ok(Running::new(group, connection, limits))
+            let compiled =
+                connection.greeting().map(|greeting| greeting.numbers.join(" ")).unwrap_or_default();
+            Ok((Running::new(group, connection, limits), literals(check, &compiled)))
         };
         let (left, right) = rayon::join(|| start(0), || start(1));
-        let running = [left?, right?];
-        let both =
-            [0, 1].map(|side| Side { implementation: &running[side], literals: literals(&sides[side].0) });
+        let started = [left?, right?];
+        let both = started.each_ref().map(|(running, literals)| Side { implementation: running, literals });
         let Compared { outcome, notes } =
             diff::compare(op, both, &self.settings.selection, &self.settings.library).map_err(StartError)?;
-        for (running, group) in running.iter().zip(&groups) {
+        for ((running, _), group) in started.iter().zip(&groups) {
             super::conclude::add_remarks(&mut self.report, running.close().1, group);
         }
         let label = sides.each_ref().map(|(check, _)| check.label()).join(" against ");
@@ -115,10 +116,10 @@ impl Run<'_> {
     }
 }
 
-/// The numbers that are written in a function's source file.
-fn literals(check: &Check) -> Vec<f64> {
+/// The numbers that are written in a function's source file, or in the text that its host gives for `compiled` code.
+fn literals(check: &Check, compiled: &str) -> Vec<f64> {
     static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\b(?:0x(?<hex>[\da-fA-F_]+)|\d[\d_]*(?:\.\d[\d_]*)?(?:e-?\d+)?)")
+        Regex::new(r"\b(?:0x(?<hex>[\da-fA-F_]+)|\d[\d_]*(?:\.\d[\d_]*)?(?:[eE]-?\d+)?)")
             .expect("a valid pattern")
     });
     let file = check.function().map(|function| check.dir.join(Path::new(&function.place)));
@@ -128,7 +129,11 @@ fn literals(check: &Check) -> Vec<f64> {
         Some(hex) => num_traits::cast(u64::from_str_radix(&hex.as_str().replace('_', ""), 16).ok()?),
         None => found[0].replace('_', "").parse::<f64>().ok(),
     };
-    let bits: indexmap::IndexSet<u64> =
-        NUMBER.captures_iter(&source).filter_map(number).map(f64::to_bits).collect();
+    let bits: indexmap::IndexSet<u64> = NUMBER
+        .captures_iter(&source)
+        .chain(NUMBER.captures_iter(compiled))
+        .filter_map(number)
+        .map(f64::to_bits)
+        .collect();
     bits.into_iter().take(MAX_LITERALS).map(f64::from_bits).collect()
 }

@@ -20,6 +20,9 @@ struct Bug {
     /// The first must be named on `op`, and no cause but these on any. With none, nothing may be named.
     #[serde(default)]
     causes: Vec<String>,
+    /// What it may be named on other ops.
+    #[serde(default)]
+    elsewhere: Vec<String>,
 }
 
 impl Bug {
@@ -45,8 +48,9 @@ impl Bug {
             .iter()
             .take(1)
             .all(|cause| own.clone().any(|finding| finding["cause"] == cause.as_str()));
-        let is_misnamed =
-            ran.causes().iter().any(|&cause| cause != "?" && self.causes.iter().all(|right| right != cause));
+        let is_misnamed = ran.causes().iter().any(|&cause| {
+            cause != "?" && self.causes.iter().chain(&self.elsewhere).all(|right| right != cause)
+        });
         let found: Vec<_> = findings
             .iter()
             .map(|finding| format!("{} {} {}", finding["op"], finding["cause"], finding["also_fits"]))
@@ -121,14 +125,14 @@ fn where_several_faults_fit_the_report_says_so() {
 }
 
 #[test]
-fn with_no_fit_the_cause_is_null_and_the_report_gives_what_the_failures_share() {
+fn with_no_fault_that_fits_the_report_gives_what_the_failures_share() {
     let project = Project::new();
     let source = std::fs::read_to_string(repo("docs/examples/verifier.mjs")).unwrap();
     project.write("protocol.mjs", std::fs::read(repo("docs/examples/protocol.mjs")).unwrap());
     assert!(source.contains("}-${nonce}`"));
     project.write("verifier.mjs", source.replace("}-${nonce}`", "}-${nonce % 7 === 3 ? 0 : nonce}`"));
     let ran = project.run(&["--op", ROLL, "--", "node", "verifier.mjs"]);
-    assert_eq!(ran.exits(1).says("nonce leaves 3 when divided by 7").causes(), ["?"]);
+    assert_eq!(ran.exits(1).says("nonce leaves 3 when divided by 7").causes(), ["nonce-changed"]);
 }
 
 #[test]
@@ -139,7 +143,8 @@ fn a_cause_must_hold_for_the_vectors_that_are_not_kept_too() {
     let ran = project.run(&["--random", "60000", "--", "sh", "-c", &serve]);
     assert_eq!(ran.exits(1).causes(), ["rejection-missing"]);
     let late_slip = format!("{serve} | sed -u '/^{{\"id\":59000,/s/\"result\":[0-9]*/\"result\":10000/'");
-    assert_eq!(project.run(&["--random", "60000", "--", "sh", "-c", &late_slip]).exits(1).causes(), ["?"]);
+    let ran = project.run(&["--random", "60000", "--", "sh", "-c", &late_slip]);
+    assert_eq!(ran.exits(1).causes(), ["rejection-differs"]);
 }
 
 #[test]

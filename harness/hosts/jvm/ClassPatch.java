@@ -7,7 +7,9 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.lang.reflect.Modifier;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -22,6 +24,7 @@ final class ClassPatch {
     /** Where the count of constants is, after the magic number and the version. */
     private static final int POOL = 8;
     private static final int UTF8 = 1;
+    private static final int INTEGER = 3;
     private static final int LONG = 5;
     private static final int DOUBLE = 6;
     private static final int CLASS = 7;
@@ -36,6 +39,8 @@ final class ClassPatch {
     private static final int INVOKESPECIAL = 0xb7;
     private static final int INVOKESTATIC = 0xb8;
 
+    /** The numbers among the constants. Those below 2^15 are in the code instead. */
+    final List<String> numbers = new ArrayList<>();
     private final ByteBuffer file;
     private final String hooks;
     private final Map<Integer, String> texts = new HashMap<>();
@@ -59,7 +64,10 @@ final class ClassPatch {
                 texts.put(index, new DataInputStream(new ByteArrayInputStream(original, at, size)).readUTF());
             } else if (tag == CLASS) {
                 classNames.put(index, (int) file.getChar(at));
+            } else if (tag == INTEGER) {
+                numbers.add(String.valueOf(file.getInt(at)));
             } else if (tag == LONG || tag == DOUBLE) {
+                numbers.add(tag == LONG ? String.valueOf(file.getLong(at)) : String.valueOf(file.getDouble(at)));
                 // These constants take two places in the pool.
                 index++;
             }

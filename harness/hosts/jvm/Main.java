@@ -25,11 +25,14 @@ public final class Main {
         }
     }
 
-    private static String greeting(Map<String, Target> targets) {
+    private static String greeting(Map<String, Target> targets) throws IOException {
         Signatures signatures = new Signatures(targets);
         JsonWriter out = new JsonWriter().raw("{\"fairvec\":1,\"forged\":true,\"ops\":");
         out.plain(targets.keySet()).raw(",\"params\":").plain(signatures.params);
         out.raw(",\"origins\":").plain(signatures.origins);
+        if (targets.size() == 1) {
+            out.raw(",\"numbers\":").plain(Signatures.numbers(targets.values().iterator().next()));
+        }
         return out.raw("}\n").toString();
     }
 

@@ -1,5 +1,7 @@
 package fairvec.host;
 
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,6 +22,14 @@ final class Signatures {
                 params.put(prefix + "new", constructorNames(target.owner));
             }
         });
+    }
+
+    /** The numbers that are written in the class of a method, which may be its limits and borders. */
+    static List<String> numbers(Target target) throws IOException {
+        Class<?> owner = target.overloads.functions.get(0).body.getDeclaringClass();
+        try (InputStream file = owner.getResourceAsStream("/" + owner.getName().replace('.', '/') + ".class")) {
+            return file == null ? List.of() : new ClassPatch(file.readAllBytes(), owner).numbers;
+        }
     }
 
     static String origin(String className, String method) {

@@ -28,8 +28,9 @@ pub(super) fn place(group: &Group<'_>) -> Option<Placed> {
     let (at, evidence) = deciding(group, vector)?;
     let (name, label) = (&params[at].name, params[at].name.replace('_', "-"));
     let placed = Placed::at(Stage::Input).showing(evidence);
+    let is_hashed = group.rule.rule.hashes();
     match group.got()? {
-        Got::Answer(_) if params[at].kind.is_seed() || params[at].kind == Kind::Nonce => {
+        Got::Answer(_) if is_hashed && (params[at].kind.is_seed() || params[at].kind == Kind::Nonce) => {
             let says =
                 format!("Some values of `{name}` make your result wrong, whatever the other inputs are.");
             Some(placed.because(
@@ -39,7 +40,7 @@ pub(super) fn place(group: &Group<'_>) -> Option<Placed> {
                 "Hash each input exactly as it is given.",
             ))
         }
-        // A game parameter or an amount may decide at any stage.
+        // A game parameter, an amount or a given digest may decide at any stage.
         Got::Answer(_) => None,
         _ => {
             let says = format!("You refuse, or throw on, some values of `{name}` that the rule takes.");
@@ -65,14 +66,14 @@ fn deciding(group: &Group<'_>, vector: &Vector) -> Option<(usize, String)> {
     let describe =
         |at: usize| format!("{} = {}", rule.params[at].name, shortened(&vector.input[at].json(), 60));
     // With one seed and nothing else to draw anew, only the edges speak.
-    let seeds = free.iter().filter(|&&at| !rule.params[at].kind.is_game_parameter()).count();
-    if seeds < 2 && rule.hashes() {
-        let is_odd =
-            group.failures.iter().all(|clue| clue.seen.vector.family().input.is_some()) && failed == 0;
-        return free
-            .first()
-            .filter(|_| is_odd)
-            .map(|&at| (at, format!("no ordinary round fails, and {} does", describe(at))));
+    let seeds = Vec::from_iter(free.iter().copied().filter(|&at| !rule.params[at].kind.is_game_parameter()));
+    if seeds.len() < 2 && rule.hashes() {
+        let is_odd = |&at: &usize| {
+            let aim = Some(Input::of(&rule.params[at].kind));
+            failed == 0 && group.failures.iter().all(|clue| clue.seen.vector.family().input == aim)
+        };
+        let at = seeds.into_iter().find(is_odd)?;
+        return Some((at, format!("no ordinary round fails, and {} does", describe(at))));
     }
     let fails_alike = |clue: &&Clue| {
         clue.compare(group.rule).contradicts()
