@@ -53,7 +53,11 @@ mod files;
 #[cfg(feature = "cli")]
 mod gate;
 #[cfg(feature = "cli")]
+mod history;
+#[cfg(feature = "cli")]
 mod options;
+#[cfg(feature = "cli")]
+mod replay;
 #[cfg(feature = "cli")]
 mod report;
 #[cfg(feature = "cli")]

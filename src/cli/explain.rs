@@ -10,12 +10,14 @@ use super::{Exit, say};
 use crate::config::Vectors;
 use crate::engine::Trace;
 use crate::faults;
+use crate::replay::{self, FileShape};
 use crate::rule::Forgery;
 use crate::scheme::{Library, Op, Pins};
 use crate::suite::StoredFile;
-use crate::text::{counted, shortened, visible};
+use crate::text::{counted, shortened, visible, visible_lines};
 use crate::value::Value;
 use crate::vector::Vector;
+use crate::verifier::Shape;
 
 /// The width of each side, where two are shown.
 const COLUMN: usize = 44;
@@ -23,6 +25,7 @@ const COLUMN: usize = 44;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   fairvec explain dice-sha512/roll server client 1195
+  fairvec explain stake/dice server client 7 --saw 71.11
   fairvec explain stake/limbo server_seed=server client_seed=client nonce=37 --fault minimum-missing")]
 pub struct Args {
     /// The id of a vector, or an op
@@ -42,6 +45,12 @@ pub struct Args {
     /// An input that was fixed in the run that the id is from
     #[arg(long, value_name = "NAME=VALUE")]
     set: Vec<String>,
+    /// The result that a player saw, such as 71.11, to find out why it differs
+    #[arg(long, value_name = "RESULT", allow_hyphen_values = true, conflicts_with = "faults")]
+    saw: Option<String>,
+    /// What 1 of the op's result is in that one, where its decimals do not show it
+    #[arg(long, value_name = "POWER-OF-TEN", requires = "saw")]
+    unit: Option<f64>,
 }
 
 fn typed_inputs(op: &Op, words: &[String]) -> Result<Vec<Value>> {
@@ -121,8 +130,16 @@ pub fn run(args: &Args) -> Result<Exit> {
             writeln!(out, "\n{}: {} (clause {}) {}", fault.name, fault.says, fault.clause, fault.fix)
         })?;
     }
+    let mut is_right = true;
+    if let Some(saw) = &args.saw {
+        ensure!(forged.is_empty(), "no player saw a round whose digest is forged");
+        let shape = FileShape { shape: &Shape { unit: args.unit, ..Shape::default() }, is_rounded: false };
+        let said;
+        (is_right, said) = replay::compare(&op, &library, &inputs, saw, &shape)?;
+        writeln!(out, "\n{}", visible_lines(&said))?;
+    }
     say(&out);
-    Ok(Exit::Success)
+    Ok(if is_right { Exit::Success } else { Exit::Diverges })
 }
 
 /// The steps that both share once, and from where they part, the two in columns.

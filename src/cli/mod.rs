@@ -9,6 +9,7 @@ mod list;
 mod mine;
 mod overwrite;
 mod repeat;
+mod replay;
 mod reports;
 mod run;
 mod serve;
@@ -22,6 +23,7 @@ use anyhow::{Context, Result, bail};
 use clap::{CommandFactory, Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::report::Verdict;
 use crate::scheme::Library;
 use crate::suite::StoredFile;
 use crate::text::visible_lines;
@@ -44,8 +46,10 @@ enum Command {
     Init(Box<init::Args>),
     /// Compare two implementations on every edge, with no scheme
     Diff(Box<diff::Args>),
+    /// Check the bets of a history, and explain each miss
+    Replay(Box<replay::Args>),
     /// Show each step of one round
-    Explain(explain::Args),
+    Explain(Box<explain::Args>),
     /// List the ops, the faults or the families of vectors
     List(list::Args),
     /// Show a run that passes and a run that catches bugs
@@ -73,6 +77,16 @@ enum Exit {
     Usage = 2,
     Untested = 3,
     Interrupted = 130,
+}
+
+impl From<Verdict> for Exit {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Conforms | Verdict::Passes => Self::Success,
+            Verdict::Diverges => Self::Diverges,
+            Verdict::Untested => Self::Untested,
+        }
+    }
 }
 
 /// The vector files at a path. The schemes that they carry are added to the library.
@@ -115,6 +129,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Run(args) => run::run(&args),
         Command::Init(args) => init::run(&args),
         Command::Diff(args) => diff::run(*args),
+        Command::Replay(args) => replay::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::List(args) => list::run(&args),
         Command::Demo => demo::run(),

@@ -10,7 +10,7 @@ use super::reports::Reports;
 use super::{Exit, overwrite, progress_bar, say};
 use crate::config::{CONFIG_NAME, Config, ProjectOptions};
 use crate::exam::{Extent, Selection};
-use crate::report::{Report, Verdict, text};
+use crate::report::{Report, text};
 use crate::run::Settings;
 use crate::scheme::{Library, Pattern};
 use crate::vector::Vector;
@@ -56,11 +56,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let report = report(args)?;
     say(&text::render(&report));
     args.reports.write(&report)?;
-    Ok(match report.verdict {
-        Verdict::Conforms | Verdict::Passes => Exit::Success,
-        Verdict::Diverges => Exit::Diverges,
-        Verdict::Untested => Exit::Untested,
-    })
+    Ok(report.verdict.into())
 }
 
 /// Does the run, and settles its verdict.

@@ -2,13 +2,14 @@
 
 mod options;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-pub use self::options::{ProjectOptions, Schemes, Vectors, seconds};
+pub use self::options::{ProjectOptions, Schemes, Vectors, Waiting, seconds};
 use crate::document::keys::{Takes, key};
 use crate::document::{Checked, MAX_DOCUMENT_LEN, Mistake, Node, read_text};
+use crate::history;
 use crate::options::{entries, keys, read};
 use crate::scheme::{Library, Pattern};
 use crate::text::visible;
@@ -23,6 +24,7 @@ const FORMAT: i64 = 1;
 pub struct Config {
     pub options: ProjectOptions,
     pub checks: Vec<Check>,
+    pub history: history::Options,
 }
 
 impl Config {
@@ -31,7 +33,9 @@ impl Config {
         let checks = Takes::Table(keys::<CheckOptions>(), r#"op = "stake/dice", js = "fair.js#roll""#).list();
         let format = key("format", Takes::Integer(FORMAT..=FORMAT), "The version of the format.");
         let checks = key("check", checks, "The verifiers, each under [[check]].");
-        Takes::Table([vec![format], keys::<ProjectOptions>(), vec![checks]].concat(), "")
+        let history = Takes::Table(keys::<history::Options>(), r#"column.result = "final_slot""#);
+        let history = key("history", history, "How `replay` and `infer` read this project's bet histories.");
+        Takes::Table([vec![format], keys::<ProjectOptions>(), vec![checks, history]].concat(), "")
     }
 
     /// Reads a config, and adds its schemes to the library.
@@ -45,7 +49,16 @@ impl Config {
             usable(&read(node, dir)?, library, dir).or_else(|error| node.fail(format!("{error:#}")))
         };
         let checks = root.optional("check", |checks| checks.list(check)).map_err(shown)?;
-        Ok(Self { options, checks: checks.unwrap_or_default() })
+        let history = root.optional("history", |history| read(history, dir)).map_err(shown)?;
+        Ok(Self { options, checks: checks.unwrap_or_default(), history: history.unwrap_or_default() })
+    }
+
+    /// The config that the user names, or else the working directory's if it has one, and its path.
+    pub fn read_if_any(named: Option<&Path>, library: &mut Library) -> Result<(Self, PathBuf)> {
+        let path = named.unwrap_or(Path::new(CONFIG_NAME));
+        let config =
+            if named.is_some() || path.exists() { Self::read(path, library)? } else { Self::default() };
+        Ok((config, path.to_owned()))
     }
 
     /// The text of a config with these schemes and checks. A check that has no op comes with the reason.

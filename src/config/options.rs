@@ -23,6 +23,7 @@ impl Schemes {
     /// The built-in ops, and those of the files.
     pub fn library(&self) -> Result<Library> {
         let mut library = Library::built_in().clone();
+        library.why_round_misses = crate::replay::why_round_misses;
         self.schemes.iter().try_for_each(|path| library.load(path))?;
         Ok(library)
     }

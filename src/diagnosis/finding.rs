@@ -115,6 +115,9 @@ pub struct Finding {
     pub is_reach_guessed: bool,
     /// How many vectors show it.
     pub count: u64,
+    /// In a history: the positions of its bets, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows: Option<Vec<u64>>,
     /// The simplest vector that shows it.
     pub example: Option<Box<Example>>,
     /// The family, id and wrong answer of those vectors that were kept, for a baseline.
@@ -141,6 +144,19 @@ fn name_only<S: Serializer>(cause: &Option<Cause>, serializer: S) -> Result<S::O
     cause.as_ref().map(|cause| &cause.name).serialize(serializer)
 }
 
+/// The first of some positions, with a run of them as `4 to 9`.
+fn in_runs(mut rows: Vec<u64>) -> String {
+    const SHOWN: usize = 12;
+    rows.sort_unstable();
+    let runs = rows.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+        [first, _, .., last] => format!("{first} to {last}"),
+        _ => Vec::from_iter(run.iter().map(u64::to_string)).join(", "),
+    });
+    let mut runs = Vec::from_iter(runs.take(SHOWN + 1));
+    runs.iter_mut().skip(SHOWN).for_each(|run| "and more, which --json lists".clone_into(run));
+    runs.join(", ")
+}
+
 impl Finding {
     /// A finding with no cause and no vector yet.
     pub fn new(op: &str, verifier: &str, heading: String, says: String) -> Self {
@@ -162,6 +178,7 @@ impl Finding {
             hint: None,
             reach: None,
             count: 0,
+            rows: None,
             example: None,
             failures: Vec::new(),
         }
@@ -225,8 +242,10 @@ impl Finding {
         lead.stage.inspect(|stage| add("Stage", Style::Prose, &format!("{stage}: {}", stage.place())));
         lead.evidence.iter().for_each(|evidence| add("Evidence", Style::Prose, evidence));
         lead.shared.iter().for_each(|shared| add("Pattern", Style::Prose, shared));
+        let rows = Vec::from_iter(problem.iter().flat_map(|finding| finding.rows.iter().flatten().copied()));
+        add("Bets", Style::Prose, &in_runs(rows));
         let Some(example) = &lead.example else { return facts };
-        for (verifier, ops) in places {
+        for (verifier, ops) in places.into_iter().filter(|_| lead.rows.is_none()) {
             add("Shows on", Style::Prose, &format!("{} of {}", ops.join(", "), shortened(verifier, 100)));
         }
         for (name, input) in &example.input {
@@ -249,8 +268,9 @@ impl Finding {
         let right = both(right, in_unit.and_then(|it| it.expected.as_ref()));
         let got = both(example.got.to_string(), in_unit.and_then(|it| it.got.as_ref()));
         if let Some([left, other]) = &example.sides {
-            add("Left", Style::Code, &format!("{right} from {}", shortened(left, 100)));
-            add("Right", Style::Code, &format!("{got} from {}", shortened(other, 100)));
+            let labels = if lead.rows.is_some() { ["Results"; 2] } else { ["Left", "Right"] };
+            add(labels[0], Style::Code, &format!("{right} from {}", shortened(left, 100)));
+            add(labels[1], Style::Code, &format!("{got} from {}", shortened(other, 100)));
         } else {
             add("Right", Style::Code, &right);
             add("Yours", Style::Code, &got);

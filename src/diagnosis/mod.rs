@@ -24,7 +24,7 @@ use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
-pub use finding::{Cause, Example, Fact, Finding, Standing, Style};
+pub use finding::{Cause, Example, Fact, Finding, InUnit, Standing, Style};
 use inquiry::Inquiry;
 pub use place::joined;
 pub use profile::Profile;

@@ -28,7 +28,7 @@ pub use scan::{BoundaryScan, Thoroughness};
 pub use scanned::scan_table;
 pub use scanned::scans;
 pub use target::{DigestPattern, DigestTarget, Words, count};
-pub use turns::{Played, Turns, Witness, with_new_seeds};
+pub use turns::{Key, Played, Player, Turns, Witness, with_new_seeds};
 
 use crate::scheme::Op;
 use crate::vector::Vector;

@@ -42,7 +42,7 @@ pub struct Hashed {
 }
 
 /// Why something went unasked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Gap {
     /// The user's own options leave it out.
     Chosen,

@@ -4,7 +4,7 @@ use quick_junit::{NonSuccessKind, SerializeError, TestCase, TestCaseStatus, Test
 
 use super::{OpResult, Report, Verdict};
 use crate::diagnosis::{Finding, Standing};
-use crate::text::{counted, visible, visible_lines};
+use crate::text::{visible, visible_lines};
 
 /// The XML. It has a failure just if the run diverges, and an error just if something went untested.
 pub fn render(report: &Report) -> Result<String, SerializeError> {
@@ -56,6 +56,7 @@ fn summary(report: &Report) -> TestSuite {
         vec![headline.clone(), report.provenance()],
         report.skipped(),
         report.undefined.clone(),
+        report.unreached.clone(),
         report.notes.clone(),
     ]
     .concat();
@@ -88,7 +89,7 @@ fn suite(report: &Report, op: &OpResult) -> TestSuite {
         suite.add_test_case(case);
     }
     suite.add_test_cases(op.skips.iter().map(|(why, count)| {
-        let message = format!("{}: {why}", counted(count, "vector"));
+        let message = format!("{}: {why}", report.counted(*count));
         case(&name, &format!("skipped: {why}"), TestCaseStatus::skipped(), &message)
     }));
     suite

@@ -34,7 +34,7 @@ pub fn render(report: &Report) -> String {
         format!("| {} | {} |\n", code(&report.place(op), 150).replace('|', "\\u007c"), counts.join(" | "))
     });
     let table = "| Op | Passed | Diverged | Skipped |\n|---|--:|--:|--:|\n";
-    let seed = report.seed.as_ref().map_or("stored vectors".to_owned(), |seed| {
+    let seed = report.seed.as_ref().map_or(report.source().to_owned(), |seed| {
         format!("seed {}", code(&serde_json::json!(seed).to_string(), 200))
     });
     [
@@ -44,6 +44,7 @@ pub fn render(report: &Report) -> String {
         section("Not tested", "", list(&report.untested), 5000),
         section("Unasked", "", list(&report.skipped()), 5000),
         section("Undefined by the rule, so never asked", "", list(&report.undefined), 2000),
+        section(super::UNREACHED, "", list(&report.unreached), 2000),
         section("Notes", "", list(&report.notes), 3000),
         section("Ops", table, rows.collect(), 6000),
         format!(

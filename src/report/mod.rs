@@ -21,6 +21,9 @@ use crate::vector::{Reach, family};
 /// The format version of the JSON report.
 const REPORT_FORMAT: u32 = 1;
 
+/// The heading of [`Report::unreached`].
+const UNREACHED: &str = "Edges that no bet reached, so these bets prove nothing there";
+
 /// What a run comes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -53,7 +56,7 @@ pub struct OpResult {
 /// All that a run found.
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {
-    format: u32,
+    pub format: u32,
     /// The version of fairvec.
     pub fairvec: &'static str,
     /// The verdict. It is [`Verdict::Untested`] until [`Report::settle`].
@@ -73,9 +76,15 @@ pub struct Report {
     pub unasked: Vec<Unasked>,
     /// The edges on which a rule gives no result. They get no vector, and do not lower the verdict.
     pub undefined: Vec<String>,
+    /// In a history: the edges that no matching bet reached.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unreached: Vec<String>,
     /// What else is worth knowing. None of it changes the verdict.
     pub notes: Vec<String>,
     pub ops: Vec<OpResult>,
+    /// Whether it counts the bets of a history, and not vectors.
+    #[serde(skip)]
+    pub is_of_bets: bool,
 }
 
 impl fmt::Display for Verdict {
@@ -134,7 +143,23 @@ impl Report {
             undefined: Vec::new(),
             notes: Vec::new(),
             ops: Vec::new(),
+            unreached: Vec::new(),
+            is_of_bets: false,
         }
+    }
+
+    pub fn of_bets() -> Self {
+        Self { is_of_bets: true, ..Self::new(None) }
+    }
+
+    /// So many of what it counts.
+    pub fn counted(&self, count: u64) -> String {
+        counted(count, if self.is_of_bets { "bet" } else { "vector" })
+    }
+
+    /// Where its vectors are from, if they have no seed.
+    pub fn source(&self) -> &'static str {
+        if self.is_of_bets { "a bet history" } else { "stored vectors" }
     }
 
     /// Adds up the counts, ranks the findings and computes the verdict.
@@ -199,11 +224,12 @@ impl Report {
 
     fn unasked_in_brief(&self) -> Option<String> {
         let what = match self.unasked.first().map(|_| self.unasked.iter().all(|gap| gap.count > 0))? {
-            true => counted(self.counts.skipped, "vector"),
+            true => self.counted(self.counts.skipped),
             false => "a part".to_owned(),
         };
         Some(match self.unasked.iter().filter_map(|gap| gap.reach).reduce(Reach::wider) {
             Some(reach) => format!("{what} unasked (reach: {reach})"),
+            None if self.is_of_bets => format!("{what} unasked"),
             None => format!("{what} unasked (no known edge that real play can reach)"),
         })
     }
@@ -225,8 +251,8 @@ impl Report {
             let count: u64 = gaps.iter().map(|gap| gap.count).sum();
             let what = match (count, ops.len()) {
                 (0, _) => Vec::from_iter(ops).join(", "),
-                (_, ..=3) => format!("{} of {}", counted(count, "vector"), Vec::from_iter(ops).join(", ")),
-                (_, many) => format!("{} of {}", counted(count, "vector"), counted(many, "op")),
+                (_, ..=3) => format!("{} of {}", self.counted(count), Vec::from_iter(ops).join(", ")),
+                (_, many) => format!("{} of {}", self.counted(count), counted(many, "op")),
             };
             (format!("{what}: {}{}", gaps[0].why, Unasked::reach_clause(&gaps)), gaps)
         };

@@ -72,6 +72,7 @@ fn write(report: &Report, out: &mut String) -> fmt::Result {
         ("Not tested", &report.untested),
         ("Unasked", &report.skipped()),
         ("Undefined by the rule, so never asked", &report.undefined),
+        (super::UNREACHED, &report.unreached),
         ("Notes", &report.notes),
     ] {
         if !lines.is_empty() {
@@ -101,7 +102,7 @@ impl Report {
         let source = self
             .seed
             .as_ref()
-            .map_or("stored vectors".to_owned(), |seed| format!("seed {}", serde_json::json!(seed)));
+            .map_or(self.source().to_owned(), |seed| format!("seed {}", serde_json::json!(seed)));
         format!("fairvec {}, {source}, vectors sha256:{}", self.fairvec, self.vectors)
     }
 }

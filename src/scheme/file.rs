@@ -72,8 +72,7 @@ pub(super) fn read(text: &str, origin: &Origin, library: &Library) -> Checked<Ve
         let is_order_free = table.flag("any_order")
             || table.get("collect").is_some_and(|collect| collect.is("sort", "any"))
                 && rule.body.result.sorts();
-        rounds.iter().try_for_each(|round| rounds::check(&rule, is_order_free, round))?;
-        ops.push(Op {
+        let op = Op {
             name: format!("{name}/{key}"),
             rule,
             is_order_free,
@@ -82,7 +81,9 @@ pub(super) fn read(text: &str, origin: &Origin, library: &Library) -> Checked<Ve
             rounds: rounds.len(),
             table: Arc::new(table),
             tables,
-        });
+        };
+        rounds.iter().try_for_each(|round| rounds::check(&op, library, round))?;
+        ops.push(op);
     }
     Ok(ops)
 }

@@ -45,6 +45,11 @@ pub static OP: LazyLock<Takes> = LazyLock::new(|| {
         key("offered", Text, "A condition on the inputs. No other bet is asked."),
         key("any_order", Flag, "A verifier may give the items of each innermost list in any order."),
         key("win", Flag, "The op is a bet. Its inputs are a roll, a target and a side."),
+        key(
+            "aliases",
+            Named(Box::new(Text)),
+            "The label that each of the casino's own words stands for in a bet history.",
+        ),
         key("note", Text, "What a user of this op should know. Each run prints it."),
         key("rounds", Anything.list(), "Real rounds from the casino: each input, and `expected`."),
     ];

@@ -27,6 +27,7 @@ pub use signature::{USUAL_INPUTS, parse_inputs};
 
 use crate::document::{MAX_DOCUMENT_LEN, Node, read_text, suggest};
 use crate::rule::Rule;
+use crate::value::Value;
 
 /// The format version of scheme files.
 pub const SCHEME_FORMAT: i64 = 1;
@@ -79,13 +80,15 @@ pub struct Op {
 #[derive(Clone, Debug)]
 pub struct Library {
     ops: Vec<Op>,
+    /// Says why an op does not give a round's `expected`, if it can. That takes faults, which come after schemes.
+    pub why_round_misses: fn(&Op, &Self, &[Value], &Value) -> Option<String>,
 }
 
 impl Library {
     /// The built-in ops.
     pub fn built_in() -> &'static Self {
         static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
-            let mut library = Library { ops: Vec::new() };
+            let mut library = Library { ops: Vec::new(), why_round_misses: |_, _, _, _| None };
             for text in BUILT_IN {
                 let ops =
                     file::read(text, &Origin::BuiltIn, &library).expect("the built-in schemes are valid");
@@ -179,6 +182,12 @@ impl Pattern {
 impl Op {
     pub fn is_built_in(&self) -> bool {
         self.origin == Origin::BuiltIn
+    }
+
+    /// The casino's own words for labels, each with the label.
+    pub fn aliases(&self) -> impl Iterator<Item = (&str, &str)> {
+        let aliases = self.table.get("aliases").and_then(|aliases| aliases.entries().ok());
+        aliases.into_iter().flatten().filter_map(|(theirs, ours)| Some((theirs.as_str(), ours.text().ok()?)))
     }
 
     /// The game, without the scheme or a variant: `limbo` for `stake/limbo-1e8`.

@@ -5,6 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::Op;
 use crate::document::suggest;
+use crate::rule::Param;
 
 /// The text of each fixed input, under its name.
 pub struct Pins<'a>(IndexMap<&'a str, &'a str>);
@@ -37,14 +38,19 @@ impl<'a> Pins<'a> {
 
     /// A copy of an op whose vectors give these inputs their values. Names that the op lacks are ignored.
     pub fn apply(&self, op: &Op) -> Result<Op> {
-        let (mut op, mut params) = (op.clone(), op.rule.params.to_vec());
+        let mut op = op.clone();
+        op.rule.params = self.pin(op.rule.params.to_vec())?.into();
+        Ok(op)
+    }
+
+    /// Gives those of some inputs that are fixed their values.
+    pub fn pin(&self, mut params: Vec<Param>) -> Result<Vec<Param>> {
         for param in &mut params {
             if let Some(text) = self.0.get(param.name.as_str()) {
                 param.pinned =
                     Some(param.kind.parse(text).or_else(|right| bail!("`{}` must be {right}", param.name))?);
             }
         }
-        op.rule.params = params.into();
-        Ok(op)
+        Ok(params)
     }
 }

@@ -1,11 +1,13 @@
 //! Rounds from the casino, against which a scheme itself is checked.
 
+use super::{Library, Op};
 use crate::document::{Checked, Node, suggest};
-use crate::rule::{Param, Rule};
+use crate::rule::Param;
 use crate::value::Value;
 
 /// Checks that the rule reproduces a round.
-pub(super) fn check(rule: &Rule, is_order_free: bool, round: &Node) -> Checked<()> {
+pub(super) fn check(op: &Op, library: &Library, round: &Node) -> Checked<()> {
+    let rule = &op.rule;
     let keys = || rule.params.iter().map(|param| param.name.as_str()).chain(["expected"]);
     if let Some((key, node)) = round.entries()?.iter().find(|(key, _)| keys().all(|known| known != *key)) {
         return node.fail_key(format!("unknown key; {}", suggest(key, keys())));
@@ -13,7 +15,7 @@ pub(super) fn check(rule: &Rule, is_order_free: bool, round: &Node) -> Checked<(
     let inputs = rule.params.iter().map(|param| input(param, round)).collect::<Checked<Vec<_>>>()?;
     let node = round.need("expected")?;
     let mut expected = node.value()?;
-    if is_order_free {
+    if op.is_order_free {
         expected.sort();
     }
     let got = match rule.run(&inputs, &[]) {
@@ -21,9 +23,11 @@ pub(super) fn check(rule: &Rule, is_order_free: bool, round: &Node) -> Checked<(
         Ok(answer) => format!("gives {}{}", answer.json(), likeness(&answer, &expected)),
         Err(why) => format!("has no result ({why})"),
     };
+    let why = (library.why_round_misses)(op, library, &inputs, &expected);
+    let why = why.map(|why| format!(". {}", why.replace('\n', " "))).unwrap_or_default();
     node.fail(format!(
         "for this real round the scheme {got}, so the scheme or the round is wrong; to see each step, \
-         take the round out and give its inputs to `fairvec explain`"
+         take the round out and give its inputs to `fairvec explain`{why}"
     ))
 }
 

@@ -22,6 +22,8 @@ const SIDES: [&str; 2] = ["Right", "Yours"];
 
 pub fn render(report: &Report) -> String {
     let (tone, meaning) = match report.verdict {
+        Verdict::Diverges if report.is_of_bets => ("bad", "Some bets are not as they should be."),
+        Verdict::Conforms if report.is_of_bets => ("good", "Every bet was checked, and matches."),
         Verdict::Diverges => ("bad", "The verifier disagrees with the rule."),
         Verdict::Untested => ("warn", "Too much went unchecked, so this is no pass."),
         Verdict::Conforms => ("good", "Every vector was asked, and was right."),
@@ -63,10 +65,11 @@ pub fn render(report: &Report) -> String {
                     @if problems.len() > 2 || !problems.is_empty() && report.ops.len() > 12 {
                         (contents(&problems))
                     }
-                    @if !report.ops.is_empty() { (matrix::draw(report)) }
+                    @if !report.ops.is_empty() && !report.is_of_bets { (matrix::draw(report)) }
                     (list("Unasked", &report.skipped()))
                     @for (nth, problem) in problems.iter().enumerate() { (card(nth + 1, problem)) }
                     (list("Undefined by the rule, so never asked", &report.undefined))
+                    (list(super::UNREACHED, &report.unreached))
                     (list("Notes", &report.notes))
                 }
                 footer {
