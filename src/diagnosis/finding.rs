@@ -212,7 +212,12 @@ impl Finding {
     /// A heading for the problem that it leads.
     pub fn title(&self) -> String {
         let what = &self.heading;
+        let is_of_pair = self.example.as_ref().is_some_and(|example| example.sides.is_some());
         let reach = match self.reach {
+            // With no rule to go by, nothing shows that the forged rounds are the only ones to differ.
+            Some(Reach::Share(share)) if is_of_pair && share < 1e-16 => {
+                format!(": seen only with forged digests, in at least 1 round in 10^{:.0}", -share.log10())
+            }
             Some(reach) if self.is_reach_guessed && reach.weight() < 1e-3 => format!(": {reach}, as a guess"),
             reach => reach.map(|reach| format!(": {reach}")).unwrap_or_default(),
         };

@@ -28,6 +28,8 @@ pub(super) struct Fitter<'a> {
     clues: Vec<&'a Clue>,
     /// The failures that the known faults leave unexplained: the ordinary and the short before the rest.
     pub open: Vec<&'a Clue>,
+    /// The addresses of those.
+    is_open: HashSet<usize>,
 }
 
 /// The rule with some faults.
@@ -52,7 +54,8 @@ impl<'a> Fitter<'a> {
         let mut seen = HashSet::new();
         let all = first.into_iter().chain(open.iter().copied()).chain(rest);
         let clues = all.filter(|clue| seen.insert(std::ptr::from_ref(*clue))).collect();
-        Self { right, faults, known, clues, open }
+        let is_open = open.iter().map(|clue| std::ptr::from_ref(*clue).addr()).collect();
+        Self { right, faults, known, clues, open, is_open }
     }
 
     /// The known faults and these, unless two of them exclude each other.
@@ -70,7 +73,8 @@ impl<'a> Fitter<'a> {
             let comparison = Some(clue.compare(rule)).filter(|comparison| !comparison.contradicts())?;
             match comparison.answer {
                 Agreement::Ignores => ignored += 1,
-                _ if !clue.is_failure() => {}
+                // What the known faults predict is no credit to those that are added.
+                _ if !self.is_open.contains(&std::ptr::from_ref(*clue).addr()) => {}
                 // That a refusal is missing is a prediction, whatever comes in its place.
                 Agreement::Allows if clue.seen.vector.expected.is_some() => open_failures += 1,
                 _ => predicted += 1,

@@ -8,7 +8,7 @@ use super::pair::Pair;
 use super::{borders, literals, words};
 use crate::rule::Kind;
 use crate::value::Value;
-use crate::vector::family::{DIGEST_PATTERNS, EXHAUSTED, REJECTED_WINDOWS};
+use crate::vector::family::{CONDITIONS, DIGEST_PATTERNS, EXHAUSTED, REJECTED_WINDOWS};
 
 /// Under how many settings of the game parameters the digests are explored.
 const MAX_SETTINGS: usize = 12;
@@ -16,6 +16,9 @@ const MAX_SETTINGS: usize = 12;
 const SEED_LEN: usize = 16;
 /// With how many random endings each run of digits is asked.
 const ENDINGS: usize = 4;
+
+/// The bytes of a word that is made equal to another.
+pub(super) const TIED_LEN: usize = 4;
 
 /// Explores the digests, or says why they go unasked. The outer error is a side that could not be reached.
 pub(super) fn explore(pair: &mut Pair<'_>) -> Result<Result<(), String>, String> {
@@ -43,6 +46,7 @@ pub(super) fn explore(pair: &mut Pair<'_>) -> Result<Result<(), String>, String>
         // The first settings get the most, and all together no more than about three would.
         let share = if nth < 2 { settings.len().min(2) } else { settings.len() * 2 };
         patterns(&mut lab, share)?;
+        ties(&mut lab)?;
         literals::ask_multiples(&mut lab, None)?;
         let fields = lab.fields()?;
         for (place, &field) in fields.iter().enumerate() {
@@ -142,4 +146,15 @@ fn patterns(lab: &mut Lab<'_, '_>, share: usize) -> Result<(), String> {
     }
     let highest = (1..=blocks).map(|count| (vec![0xff; count * len], None)).collect();
     lab.ask(&EXHAUSTED, "whole digests of the highest words", highest).map(drop)
+}
+
+/// Digests in which two of the first words are equal, as keys of a sort may be.
+fn ties(lab: &mut Lab<'_, '_>) -> Result<(), String> {
+    let (words, mut probes) = ((lab.chain.size().1 / TIED_LEN).min(8), Vec::<Probe>::new());
+    for (first, second) in (0..words).flat_map(|second| (0..second).map(move |first| (first, second))) {
+        let mut bytes = lab.rest();
+        bytes.copy_within(first * TIED_LEN..(first + 1) * TIED_LEN, second * TIED_LEN);
+        probes.push((bytes, None));
+    }
+    lab.ask(&CONDITIONS, "two equal words of 32 bits", probes).map(drop)
 }

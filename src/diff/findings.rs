@@ -3,6 +3,7 @@
 
 use indexmap::IndexMap;
 
+use super::digests::TIED_LEN;
 use super::field::{Field, Spot, first_leaf};
 use super::known::Follower;
 use super::pair::{Pair, Round};
@@ -14,7 +15,7 @@ use crate::observation::{Got, Hashed};
 use crate::suite::reach_of;
 use crate::text::{counted, grouped, shortened};
 use crate::value::{NoResult, Value};
-use crate::vector::family::Input;
+use crate::vector::family::{CONDITIONS, Input};
 use crate::vector::{Reach, Vector};
 
 /// How many separate forged differences of one finding are measured.
@@ -22,13 +23,20 @@ const MEASURED: usize = 12;
 /// How often plainer inputs are asked.
 const SHRINKS: usize = 12;
 
+const TIED: &str = "they differ where two words of the digest are equal, as when a sort breaks a tie";
+
 /// What differences have in common: their stage, and the input that they aim at.
 type Kind = (Option<Stage>, Option<Input>);
 
 pub(super) fn of(pair: &mut Pair<'_>, followers: &[Follower<'_>]) -> Result<Vec<Finding>, String> {
     let mut groups: IndexMap<_, Vec<usize>> = IndexMap::new();
     let is_common = pair.ordinary().any(Round::differs);
+    let (mut tied, ties_differ) = (Vec::new(), !is_common && share_of_ties(pair).is_some());
     for (at, round) in pair.rounds.iter().enumerate().filter(|(_, round)| round.differs()) {
+        if ties_differ && round.spot.as_ref().is_some_and(has_tie) {
+            tied.push(at);
+            continue;
+        }
         // Where ordinary rounds differ, a round with an odd input may differ just as they do.
         let input = round.vector.family().input.filter(|_| !is_common);
         groups
@@ -46,16 +54,34 @@ pub(super) fn of(pair: &mut Pair<'_>, followers: &[Follower<'_>]) -> Result<Vec<
         let input = input.filter(|&input| stage == Some(Stage::Input) && input != Input::Other);
         kinds.entry(common.unwrap_or((stage, input))).or_insert((Vec::new(), evidence)).0.extend(rounds);
     }
-    let finding =
-        |((stage, _), (rounds, evidence)): (Kind, _)| finding(pair, followers, stage, rounds, evidence);
-    kinds.into_iter().map(finding).collect()
+    let of_ties = (!tied.is_empty()).then(|| (Some(Stage::Collect), (tied, vec![TIED.to_owned()])));
+    let kinds = kinds.into_iter().map(|((stage, _), found)| (stage, found)).chain(of_ties);
+    kinds.map(|(stage, (rounds, evidence))| finding(pair, followers, stage, rounds, evidence)).collect()
+}
+
+fn is_aimed_at_tie(round: &Round) -> bool {
+    *round.vector.family() == CONDITIONS
+}
+
+fn has_tie(spot: &Spot) -> bool {
+    let words = Vec::from_iter(spot.bytes.chunks(TIED_LEN).take(8));
+    (1..words.len()).any(|at| words[..at].contains(&words[at]))
+}
+
+/// The share of rounds in which two equal words make the sides differ, if several ties do.
+fn share_of_ties(pair: &Pair<'_>) -> Option<f64> {
+    let (differ, agree): (Vec<&Round>, Vec<_>) =
+        pair.rounds.iter().filter(|it| is_aimed_at_tie(it)).partition(|it| it.differs());
+    // Eight words make 28 pairs.
+    (differ.len() >= 3)
+        .then(|| 28.0 * differ.len() as f64 / (differ.len() + agree.len()) as f64 / 2_f64.powi(32))
 }
 
 fn complexity(round: &Round) -> impl Ord + use<> {
     let aimed = round.spot.as_ref().map(|spot| {
         let run = spot.bytes.iter().take_while(|it| **it == 0xff).count();
         // A run of the highest words is the plainest of the patterns.
-        (spot.field.is_none(), spot.field.is_none() && run < 2, run)
+        (!is_aimed_at_tie(round), spot.field.is_none(), spot.field.is_none() && run < 2, run)
     });
     (aimed, round.vector.complexity())
 }
@@ -207,12 +233,22 @@ fn finding(
         spot: first.spot.clone(),
     };
     let mut reach = (ordinary > 0).then(|| Reach::share(ordinary as f64 / pair.ordinary().count() as f64));
-    if shown.spot.is_some() && stage != Some(Stage::State) {
+    if evidence == [TIED] {
+        reach = share_of_ties(pair).map(Reach::share);
+    } else if shown.spot.is_some() && stage != Some(Stage::State) {
         let regions = regions(pair, &rounds)?;
         // Some edges, such as the multiples of a number, know their own reach.
         let aimed = rounds.iter().map(|&at| pair.rounds[at].vector.reach().weight()).fold(0.0, f64::max);
         let measured: f64 = regions.iter().map(|(region, _)| region.share()).sum();
-        reach = Some(measured.max(aimed)).filter(|share| *share > 0.0).map(Reach::share);
+        // A round that starts with a run of one byte is at least as common as that run.
+        let run = shown
+            .spot
+            .iter()
+            .flat_map(|spot| spot.bytes.chunk_by(u8::eq).next())
+            .map(<[u8]>::len)
+            .sum::<usize>();
+        let of_run = if regions.is_empty() && run > 1 { 256_f64.powf(-(run as f64) - 3.0) } else { 0.0 };
+        reach = Some(measured.max(aimed).max(of_run)).filter(|share| *share > 0.0).map(Reach::share);
         if let Some((region, spot)) = regions.first() {
             evidence.push(describe(&regions));
             shown = seeds::real_round(pair, spot, region)?.unwrap_or(shown);

@@ -10,7 +10,11 @@ use serde::{Deserialize, Serialize};
 use crate::diagnosis::Finding;
 use crate::observation::Counts;
 use crate::report::Report;
-use crate::vector::family::ORDINARY;
+use crate::vector::family::{self, Family, ORDINARY};
+
+/// The families that version 0.1.0 lacks, and that an op of that version can have.
+const LATER_FAMILIES: [&Family; 4] =
+    [&family::RARE_RESULTS, &family::TABLE_CELLS, &family::BAND_EDGES, &family::CONDITIONS];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -66,7 +70,12 @@ impl Entry {
             or: names.collect(),
             ..Self::about(finding, report)
         });
-        [Self::by_vectors(finding, report, |_| true), Vec::from_iter(by_name)]
+        // The first release had no vectors of some families. A fault that predicts all the failures is still one bug.
+        let mut by_vectors = Self::by_vectors(finding, report, |_| true);
+        let is_later =
+            |entry: &Self| LATER_FAMILIES.iter().any(|it| entry.family.as_deref() == Some(it.name));
+        by_vectors.retain(|entry| !(finding.is_predicted() && is_later(entry)));
+        [by_vectors, Vec::from_iter(by_name)]
     }
 
     fn about(finding: &Finding, report: &Report) -> Self {

@@ -11,7 +11,7 @@ use baseline::Baseline;
 
 use crate::diagnosis::Standing;
 use crate::report::Report;
-use crate::run::Settings;
+use crate::run::{PAIRS, Settings};
 use crate::scheme::Pattern;
 use crate::vector::Reach;
 
@@ -57,7 +57,8 @@ impl Gate {
         updates: bool,
     ) -> Result<PreparedGate<'a>> {
         let ops = |patterns: &[String]| -> Result<Vec<&'a str>> {
-            let ops = if patterns.is_empty() { Vec::new() } else { settings.library.select(patterns)? };
+            let patterns = Vec::from_iter(patterns.iter().filter(|it| !it.starts_with(PAIRS)).cloned());
+            let ops = if patterns.is_empty() { Vec::new() } else { settings.library.select(&patterns)? };
             Ok(ops.into_iter().map(|op| op.name.as_str()).collect())
         };
         let (mut required, waived): (Vec<_>, _) =
@@ -121,6 +122,13 @@ impl PreparedGate<'_> {
                 report.notes.push(format!(
                     "{why}. To require only your games, name them, as in `stake/{{dice,limbo}}`."
                 ));
+            }
+        }
+        let pairs =
+            Pattern::all(&self.named).unwrap_or_default().into_iter().filter(|it| it.text.starts_with(PAIRS));
+        for pair in pairs.filter(|it| Pattern::chooses(&self.settings.narrow, &it.text)) {
+            if !report.ops.iter().any(|op| pair.matches(&op.op)) {
+                report.untested.push(format!("required, but not checked: {}", pair.text));
             }
         }
         if !self.waived.is_empty() && self.settings.selection.only.is_empty() {

@@ -186,6 +186,7 @@ impl Replay<'_> {
         report
             .notes
             .extend(reading.note().into_iter().chain(commitments).chain(no_end).chain(tally.nonces.notes()));
+        report.repeats = tally.nonces.repeats;
         let skips = tally.unasked.into_iter().map(|((_, why), count)| (why, count)).collect();
         let (op, families, passing) = (op.name.clone(), Default::default(), Vec::new());
         report.ops.push(OpResult {

@@ -13,7 +13,8 @@ const SHOWN: usize = 5;
 pub(super) struct Nonces {
     /// For a seed pair and a nonce's sixty-fourth, a bit for each nonce that a bet has used.
     used: HashMap<(u64, u64), u64>,
-    repeats: u64,
+    /// The positions of the bets that have the seeds and the nonce of an earlier one.
+    pub repeats: Vec<u64>,
     first_repeats: Vec<String>,
     gaps: u64,
     missing: u64,
@@ -30,7 +31,7 @@ impl Nonces {
         }
         let (word, bit) = (self.used.entry((pair, nonce / 64)).or_default(), 1 << (nonce % 64));
         if *word & bit != 0 {
-            self.repeats += 1;
+            self.repeats.push(position);
             if self.first_repeats.len() < SHOWN {
                 self.first_repeats.push(format!("nonce {nonce} at bet {position}"));
             }
@@ -61,15 +62,16 @@ impl Nonces {
         }
     }
 
-    pub fn notes(mut self) -> Vec<String> {
+    pub fn notes(&mut self) -> Vec<String> {
         self.find_gaps();
+        let count = self.repeats.len() as u64;
         let listed = |first: &[String], all| {
             first.join(", ") + if all > first.len() as u64 { ", and more" } else { "" }
         };
         let repeats = format!(
             "Repeated nonces: {} the seeds and nonce of an earlier one, and so its digest ({}).",
-            counted(self.repeats, "bet") + if self.repeats == 1 { " has" } else { " have" },
-            listed(&self.first_repeats, self.repeats)
+            counted(count, "bet") + if count == 1 { " has" } else { " have" },
+            listed(&self.first_repeats, count)
         );
         let gaps = format!(
             "{} in the nonces of a seed pair, with {} left out ({}). Bets on other games leave gaps too.",
@@ -79,7 +81,7 @@ impl Nonces {
         );
         let parts =
             format!("Repeats and gaps were looked for among {} seed pairs at a time.", grouped(MAX_WORDS));
-        let notes = [(self.repeats > 0, repeats), (self.gaps > 0, gaps), (self.is_in_parts, parts)];
+        let notes = [(count > 0, repeats), (self.gaps > 0, gaps), (self.is_in_parts, parts)];
         notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect()
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use crate::edges::{DigestPattern, DigestTarget, Key, Player, Turns, Words};
 use crate::engine::{Hooks, WordPosition};
@@ -14,7 +14,7 @@ use crate::value::{NoResult, Outcome, Value};
 use crate::vector::{Edge, Reach, family};
 
 /// How many edges of a family are named.
-const NAMED: usize = 3;
+const NAMED: usize = 2;
 
 pub(super) struct Reached<'a> {
     rule: &'a Rule,
@@ -52,7 +52,8 @@ pub(super) struct Lookout<'r, 'a> {
     /// For each place, the first words that could meet a target, in order and apart, and those targets.
     places: Vec<(Place, Vec<Words>, Vec<usize>)>,
     others: Vec<usize>,
-    turns: HashMap<Key, usize>,
+    /// The witnesses of each turn.
+    turns: HashMap<Key, Vec<usize>>,
     player: Option<Player<'a>>,
 }
 
@@ -88,8 +89,12 @@ impl<'a> Reached<'a> {
             });
             (place, words, targets)
         };
-        let turns = self.turns.witnesses.iter().map(|witness| witness.key).zip(self.targets.len()..);
-        let turns: HashMap<_, _> = turns.filter(|(_, at)| is_pending(*at)).collect();
+        let mut turns = HashMap::<Key, Vec<usize>>::new();
+        for (nth, witness) in
+            self.turns.witnesses.iter().enumerate().filter(|(nth, _)| is_pending(self.targets.len() + nth))
+        {
+            turns.entry(witness.key).or_default().push(nth);
+        }
         let player = self.turns.player().filter(|_| !turns.is_empty());
         Lookout { reached: self, places: places.into_iter().map(merged).collect(), others, turns, player }
     }
@@ -101,11 +106,14 @@ impl<'a> Reached<'a> {
         let all: Vec<(&Arc<Edge>, bool)> =
             edges.zip(&self.is_reached).map(|(edge, is)| (edge, is.load(Relaxed))).collect();
         let sentence = |family: &&family::Family| {
-            let own = Vec::from_iter(all.iter().filter(|(edge, _)| edge.family == *family));
+            let own = Vec::from_iter(
+                all.iter().filter(|(edge, _)| edge.family == *family && edge.reach != Reach::Typed),
+            );
             let mut missed =
                 Vec::from_iter(own.iter().filter(|(_, is_reached)| !is_reached).map(|(edge, _)| edge));
             missed.sort_by(|a, b| b.reach.weight().total_cmp(&a.reach.weight()));
-            let named = Vec::from_iter(missed.iter().take(NAMED).map(|edge| edge.note())).join("; ");
+            let named = IndexSet::<&str>::from_iter(missed.iter().map(|edge| edge.note()));
+            let named = Vec::from_iter(named.into_iter().take(NAMED)).join("; ");
             let (widest, more) = (missed.first()?.reach, if missed.len() > NAMED { "; …" } else { "" });
             Some(format!(
                 "{}, {} of {}: {named}{more} (the commonest: {widest})",
@@ -133,7 +141,7 @@ impl Lookout<'_, '_> {
 
     /// Marks the edges of a round whose result was right.
     pub fn mark(&self, inputs: &[Value], trail: &Trail) {
-        let Reached { rule, targets, is_reached, top_nonce, has_odd_text, .. } = self.reached;
+        let Reached { rule, targets, turns, is_reached, top_nonce, has_odd_text } = self.reached;
         let near = self.places.iter().filter(|((step, draw, period), words, _)| {
             let first = trail.words.iter().find(|(at, _)| (at.step, at.draw) == (*step, *draw));
             let Some(word) = first.and_then(|(_, word)| u64::try_from(*word).ok()) else { return false };
@@ -145,10 +153,14 @@ impl Lookout<'_, '_> {
                 is_reached[at].store(true, Relaxed);
             }
         }
-        let turns = self.player.iter().flat_map(|player| player.play(inputs, &[]).turns);
-        turns
-            .filter_map(|turn| self.turns.get(&turn.key))
-            .for_each(|&at| is_reached[at].store(true, Relaxed));
+        if let Some(player) = &self.player {
+            let played = player.play(inputs, &[]);
+            for &nth in played.turns.iter().filter_map(|turn| self.turns.get(&turn.key)).flatten() {
+                if turns.witnesses[nth].end.is_none_or(|end| player.drawn(&played).any(|word| word == end)) {
+                    is_reached[targets.len() + nth].store(true, Relaxed);
+                }
+            }
+        }
         for (param, input) in rule.params.iter().zip(inputs) {
             let nonce = input.integer().filter(|_| param.kind == Kind::Nonce).map_or(0, i64::unsigned_abs);
             if nonce > top_nonce.load(Relaxed) {

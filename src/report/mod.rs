@@ -76,6 +76,9 @@ pub struct Report {
     pub unasked: Vec<Unasked>,
     /// The edges on which a rule gives no result. They get no vector, and do not lower the verdict.
     pub undefined: Vec<String>,
+    /// In a history: the positions of the bets that have the seeds and the nonce of an earlier one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub repeats: Vec<u64>,
     /// In a history: the edges that no matching bet reached.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unreached: Vec<String>,
@@ -143,6 +146,7 @@ impl Report {
             undefined: Vec::new(),
             notes: Vec::new(),
             ops: Vec::new(),
+            repeats: Vec::new(),
             unreached: Vec::new(),
             is_of_bets: false,
         }
@@ -179,7 +183,7 @@ impl Report {
                 Verdict::Diverges
             } else if !self.untested.is_empty() {
                 Verdict::Untested
-            } else if self.findings.is_empty() && self.unasked.is_empty() {
+            } else if self.findings.is_empty() && self.unasked.is_empty() && self.repeats.is_empty() {
                 Verdict::Conforms
             } else {
                 Verdict::Passes
@@ -214,7 +218,10 @@ impl Report {
         let excused = (!problems.is_empty()).then(|| counted(problems.len(), "known divergence"));
         match self.verdict {
             Verdict::Passes => {
-                let caveats: Vec<String> = excused.into_iter().chain(self.unasked_in_brief()).collect();
+                let repeats =
+                    (!self.repeats.is_empty()).then(|| counted(self.repeats.len(), "repeated nonce"));
+                let caveats: Vec<String> =
+                    excused.into_iter().chain(repeats).chain(self.unasked_in_brief()).collect();
                 format!("passes with {}", caveats.join(" and "))
             }
             Verdict::Diverges => format!("diverges: {}", counted(failing, "problem")),

@@ -9,6 +9,8 @@ use anyhow::{Context, Result};
 use fairvec_harness::StartError;
 use sha2::{Digest, Sha256};
 
+pub use pairs::PAIRS;
+
 use crate::exam::{self, Exam, Progress, Selection, Unasked};
 use crate::report::Report;
 use crate::scheme::{Library, Op, Pattern, Pins};

@@ -15,6 +15,8 @@ use crate::report::OpResult;
 use crate::scheme::{Library, Op, Pattern, Pins, USUAL_INPUTS, parse_inputs};
 use crate::verifier::{Binding, Check, CheckOptions, Patience, Running};
 
+/// What the name of each pair's op starts with.
+pub const PAIRS: &str = "diff/";
 /// The most numbers that are taken from a source file, and the most bytes of it that are read.
 const MAX_LITERALS: usize = 400;
 const MAX_SOURCE_LEN: u64 = 4 << 20;
@@ -55,7 +57,7 @@ impl Pair {
         let params = parse_inputs(check.pairing.inputs.as_deref().unwrap_or(USUAL_INPUTS))?;
         // What one side has fixed in its code is fixed for both.
         let fixed = [&check.shape.set[..], &other.shape.set].concat();
-        let free = Op::of_inputs(format!("diff/{name}"), params);
+        let free = Op::of_inputs(format!("{PAIRS}{name}"), params);
         let op = Pins::parse(&fixed)?.apply(&free)?;
         let side = |check: &Check| {
             let binding = check
@@ -77,7 +79,7 @@ pub(super) fn chosen(checks: &[Check], settings: &Settings) -> Result<Vec<Pair>>
 
 /// Whether a pattern is for pairs, and not for the ops of a scheme.
 pub(super) fn are_meant_by(pattern: &Pattern) -> bool {
-    pattern.text.starts_with("diff/")
+    pattern.text.starts_with(PAIRS)
 }
 
 impl Run<'_> {

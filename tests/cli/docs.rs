@@ -89,7 +89,19 @@ fn each_link_in_the_docs_leads_to_a_file() {
 
 #[test]
 fn the_help_of_each_command_has_an_example() {
-    for command in ["run", "init", "explain", "list", "demo", "generate", "serve", "mine", "completions"] {
+    for command in [
+        "run",
+        "init",
+        "diff",
+        "replay",
+        "explain",
+        "list",
+        "demo",
+        "generate",
+        "serve",
+        "mine",
+        "completions",
+    ] {
         Project::new()
             .fairvec(&[command, "--help"])
             .exits(0)

@@ -71,9 +71,14 @@ impl Project {
 
     /// Runs `fairvec run ARGS`, and reads its JSON report, whose verdict must be that of the exit code.
     pub fn run(&self, args: &[&str]) -> Ran {
+        self.reported("run", args)
+    }
+
+    /// The same for another command that has a report.
+    pub fn reported(&self, command: &str, args: &[&str]) -> Ran {
         let report = TempDir::new().unwrap();
         let report = report.path().join("report.json");
-        let mut ran = Ran::of(self.command(FAIRVEC).args(["run", "--json"]).arg(&report).args(args));
+        let mut ran = Ran::of(self.command(FAIRVEC).args([command, "--json"]).arg(&report).args(args));
         if ran.code != Some(2) {
             ran.json = serde_json::from_slice(&std::fs::read(report).expect(&ran.text)).unwrap();
             let verdicts = [("conforms", 0), ("passes", 0), ("diverges", 1), ("untested", 3)];

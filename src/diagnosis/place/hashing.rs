@@ -14,8 +14,8 @@ use crate::value::Value;
 /// How a round parts from the rule at a hash.
 pub struct Parting {
     pub cause: Seen,
-    /// The input that alone is changed, if one is.
-    input: Option<usize>,
+    /// Each input whose change alone would make that hash.
+    inputs: Vec<usize>,
     is_first_hash: bool,
 }
 
@@ -52,7 +52,7 @@ pub fn parting(rule: &Mutant, clue: &Clue) -> Option<Parting> {
         let says = if nth == 0 { format!("You {says}.") } else { format!("{which}you {says}.") };
         Seen { name: name.to_owned(), says, clause, fix }
     };
-    let (digest, mut input) = (ours.digest(), None);
+    let (digest, mut changed) = (ours.digest(), Vec::new());
     let both = |ours: String, theirs: String| format!("hash {theirs}, and the rule hashes {ours}");
     let cause = if [digest.bytes(), digest.to_string().as_bytes()].contains(&&theirs.message[..]) {
         cause(
@@ -88,10 +88,10 @@ pub fn parting(rule: &Mutant, clue: &Clue) -> Option<Parting> {
             !ours_part.is_empty() && replaces(ours_part, theirs_part, value.typed().as_bytes())
         };
         let inputs = clue.seen.vector.input.iter().enumerate().filter(|(at, _)| rule.rule.is_in_digest(*at));
-        input = inputs.filter(|(_, value)| is_changed(value)).map(|(at, _)| at).next();
+        changed.extend(inputs.filter(|(_, value)| is_changed(value)).map(|(at, _)| at));
         cause(name, "2.2", says, fix)
     };
-    Some(Parting { cause, input, is_first_hash: nth == 0 })
+    Some(Parting { cause, inputs: changed, is_first_hash: nth == 0 })
 }
 
 /// A place for each way in which these clues part from the rule.
@@ -107,11 +107,17 @@ pub(super) fn groups(inquiry: &Inquiry<'_>, rule: &Mutant, clues: &[usize]) -> V
     let is_everywhere = parted * 10 > all * 9;
     let mut groups: IndexMap<String, Placed> = IndexMap::new();
     let mut unviewed = Vec::new();
-    for &at in clues {
-        let Some(Parting { cause, input, is_first_hash }) = parting(rule, &inquiry.clues[at]) else {
+    let partings = Vec::from_iter(clues.iter().map(|&at| parting(rule, &inquiry.clues[at])));
+    // An empty seed stands anywhere in a message, so the input that most rounds point to is the one.
+    let suspects = Vec::from_iter(partings.iter().flatten().flat_map(|parting| parting.inputs.clone()));
+    let votes =
+        Vec::from_iter((0..rule.rule.params.len()).map(|at| suspects.iter().filter(|it| **it == at).count()));
+    for (&at, parting) in clues.iter().zip(partings) {
+        let Some(Parting { cause, inputs, is_first_hash }) = parting else {
             unviewed.push(at);
             continue;
         };
+        let input = inputs.into_iter().min_by_key(|&at| std::cmp::Reverse(votes[at]));
         let (stage, cause) = match input.filter(|_| is_first_hash && !is_everywhere) {
             Some(input) => (Stage::Input, changed(&rule.rule, input, cause)),
             None => (Stage::Hash, cause),
