@@ -10,9 +10,9 @@ use super::{Exit, say};
 use crate::config::Schemes;
 use crate::faults::{self, Fault};
 use crate::scheme::Op;
-use crate::suite::RarityEstimator;
+use crate::suite::reaches;
 use crate::text::{counted, visible};
-use crate::vector::{Reach, family};
+use crate::vector::family;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  fairvec list\n  fairvec list faults --op dice-sha512/roll")]
@@ -54,12 +54,8 @@ pub fn run(args: &Args) -> Result<Exit> {
 }
 
 fn list_faults(ops: &[&Op], out: &mut String) -> std::fmt::Result {
-    let measure = |op: &&Op| -> Vec<(Fault, String, Reach)> {
-        let estimator = RarityEstimator::new(op);
-        faults::of(op)
-            .into_par_iter()
-            .filter_map(|fault| estimator.reach(&fault).map(|reach| (fault, op.name.clone(), reach)))
-            .collect()
+    let measure = |op: &&Op| {
+        Vec::from_iter(reaches(op).into_iter().map(|(fault, reach)| (fault, op.name.clone(), reach)))
     };
     let mut all: IndexMap<String, (Fault, IndexMap<String, Vec<String>>)> = IndexMap::new();
     for (fault, op, reach) in ops.par_iter().flat_map(measure).collect::<Vec<_>>() {

@@ -35,7 +35,7 @@ pub(super) fn inferred(right: &Mutant, clues: &[Clue]) -> Option<Fault> {
         used.into_inner()
     };
     let rounds: Vec<_> = clues.iter().map(|clue| (clue, used_by(clue))).collect();
-    let (mut edits, mut faulty, mut unexplained) = (Vec::<(&Entry, Value)>::new(), right.clone(), 0);
+    let (mut edits, mut faulty, mut unexplained) = (Vec::<(&Entry, Value)>::new(), right.clone(), Vec::new());
     for (clue, used) in &rounds {
         let seen = &clue.seen;
         let (Some(Got::Answer(got)), Some(expected)) = (&seen.wrong, &seen.vector.expected) else { continue };
@@ -62,10 +62,12 @@ pub(super) fn inferred(right: &Mutant, clues: &[Clue]) -> Option<Fault> {
         });
         match explaining {
             Some((edit, edited)) if edits.len() < MAX_CELLS => (_, faulty) = (edits.push(edit), edited),
-            _ if unexplained < MAX_UNEXPLAINED => unexplained += 1,
+            _ if unexplained.len() < MAX_UNEXPLAINED => unexplained.push(differing),
             _ => break,
         }
     }
+    // A border that has moved gives one prize over whole bands and a part of another. No cell is wrong then.
+    edits.retain(|(_, value)| !unexplained.iter().flatten().any(|(_, got)| *got == value));
     let order: HashMap<_, _> =
         tables.iter().flat_map(|table| table.cells()).map(ptr::from_ref).zip(0..).collect();
     edits.sort_by_key(|(cell, _)| order.get(&ptr::from_ref(*cell)).copied());

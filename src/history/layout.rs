@@ -97,7 +97,16 @@ impl Layout {
         let sources = || self.inputs.iter().chain([&self.commitment, &self.seed_id]).flatten();
         let has_number =
             |source: &Source| row.get(source.columns[0]).is_some_and(|it| it.iter().any(u8::is_ascii_digit));
+        let says_total = |cell: &[u8]| {
+            cell.len() < 16
+                && ["total", "totals", "grandtotal", "sum"].contains(&&*plain(&String::from_utf8_lossy(cell)))
+        };
         match (&self.game, sources().count()) {
+            _ if !sources().all(|it| is_filled(&it))
+                && row.iter().find(|it| !it.is_empty()).is_some_and(says_total) =>
+            {
+                false
+            }
             (Some(game), _) => has_number(game),
             (None, 1) => sources().any(has_number),
             (None, _) => sources().filter(is_filled).count() > 1,

@@ -53,9 +53,14 @@ impl Table {
             ensure!(facts.len() <= MAX_FILE_LEN, "it is larger than {} GiB, the limit", MAX_FILE_LEN >> 30);
             let mut head = Vec::new();
             open(file)?.take(HEAD_LEN).read_to_end(&mut head)?;
+            let ends_in =
+                |ends: [&str; 3]| ends.iter().any(|end| file.extension().is_some_and(|it| it == *end));
             match head.trim_ascii_start() {
                 [] => bail!("it is empty"),
-                [b'{' | b'[', ..] => json::tables(file, &head),
+                [b'{' | b'[', ..] if !ends_in(["csv", "tsv", "tab"]) => json::tables(file, &head),
+                _ if ends_in(["json", "jsonl", "ndjson"]) => {
+                    bail!("JSON starts with [ or {{: take out what comes before")
+                }
                 text if text.contains(&0) => bail!("it is not text: save it as CSV, JSON or JSON Lines"),
                 _ => delimited::table(file, &head, is_known).map(|table| vec![table]),
             }

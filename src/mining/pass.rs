@@ -92,12 +92,13 @@ fn differing(a: &[u8], b: &[u8]) -> Vec<usize> {
 fn job([first, second]: &[Vec<Hashed>; 2]) -> Option<Job> {
     let varying = first.iter().zip(second).position(|(a, b)| a != b)?;
     let ((a, digest), (b, _)) = (&first[varying], &second[varying]);
-    let slot =
-        match (&differing(a.key.as_ref()?, b.key.as_ref()?)[..], &differing(&a.message, &b.message)[..]) {
-            (key, []) if key.len() == SLOT_LEN => Slot::Key(key[0]),
-            ([], message) if message.len() == SLOT_LEN => Slot::Message(message[0]),
-            _ => return None,
-        };
+    let [key, other_key] = [a, b].map(|call| call.key.clone().unwrap_or_default());
+    let slot = match (&differing(&key, &other_key)[..], &differing(&a.message, &b.message)[..]) {
+        (key, []) if key.len() == SLOT_LEN => Slot::Key(key[0]),
+        ([], message) if message.len() == SLOT_LEN && a.key.is_none() => Slot::Plain(message[0]),
+        ([], message) if message.len() == SLOT_LEN => Slot::Message(message[0]),
+        _ => return None,
+    };
     let then = match (first.get(varying + 1), second.get(varying + 1)) {
         (Some((outer, _)), Some((other, _))) => {
             let is_rekeyed = outer.hash == a.hash && outer.key.as_deref() == Some(digest.bytes());
@@ -110,7 +111,7 @@ fn job([first, second]: &[Vec<Hashed>; 2]) -> Option<Job> {
         Hash::Sha512 => Sha::Sha512,
         _ => return None,
     };
-    Some(Job { sha, key: a.key.clone()?, message: a.message.clone(), slot, then })
+    Some(Job { sha, key, message: a.message.clone(), slot, then })
 }
 
 impl<'a> Pass<'a> {
@@ -140,12 +141,12 @@ impl<'a> Pass<'a> {
         self.hashes[0].last().map_or(String::new(), |(_, digest)| digest.to_string()[..16].to_owned())
     }
 
-    /// Whether the multi-lane kernels do its hashing. They take HMACs in which the seed stands once.
+    /// Whether the multi-lane kernels do its hashing. They take SHA-256, SHA-512 and their HMACs, in which the seed stands once.
     pub fn uses_kernel(&self) -> bool {
         self.job.is_some()
     }
 
-    /// The pass's hash and the candidate's place in the message, if it is one plain hash with the seed in it once.
+    /// The pass's hash and the candidate's place in the message, if it is one plain hash that no kernel takes.
     fn plain_hash(&self) -> Option<(HashCall, usize)> {
         let [[(a @ HashCall { key: None, .. }, _)], [(b, _)]] = self.hashes.each_ref().map(Vec::as_slice)
         else {

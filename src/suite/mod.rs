@@ -2,6 +2,7 @@
 
 mod cursor;
 mod rarity;
+mod reaches;
 mod read;
 #[cfg(feature = "cli")]
 mod write;
@@ -10,6 +11,9 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 pub use rarity::{RarityEstimator, reach_of};
+#[cfg(test)]
+pub use reaches::measure_reaches;
+pub use reaches::reaches;
 pub use read::StoredFile;
 #[cfg(feature = "cli")]
 pub use write::{write_dir, written_files};

@@ -37,12 +37,11 @@ fn main() {
         let start = i * (u32::MAX / RANGES);
         sieve.admit(start..=start + 15);
     }
-    let kernel = |level, threads, sha| {
-        let job = job(sha);
+    let kernel = |level, threads, job: Job| {
         Ok(rate(threads, |range| search(level, &job, &sieve, range, &mut |hit, _| _ = black_box(hit))))
     };
 
-    println!("| Millions of HMACs a second | Threads | SHA-256 | SHA-512 |\n|---|--:|--:|--:|");
+    println!("| Millions of HMACs, or hashes, a second | Threads | SHA-256 | SHA-512 |\n|---|--:|--:|--:|");
     row("`hmac` crate, keyed state cloned", 1, |sha| {
         Ok(match sha {
             Sha::Sha256 => hmac_crate::<Hmac<Sha256>>(&job(sha)),
@@ -50,10 +49,15 @@ fn main() {
         })
     });
     for level in Level::available().into_iter().rev() {
-        row(&format!("fairvec, {level}"), 1, |sha| kernel(level, 1, sha));
+        row(&format!("fairvec, {level}"), 1, |sha| kernel(level, 1, job(sha)));
     }
-    row(&format!("fairvec, {}", Level::best()), threads, |sha| kernel(Level::best(), threads, sha));
-    row("`hashcat -b -D 1 --force`, modes 1460 and 1760", threads, hashcat);
+    row(&format!("fairvec, {}", Level::best()), threads, |sha| kernel(Level::best(), threads, job(sha)));
+    row("`hashcat -b -D 1 --force`, modes 1460 and 1760", threads, |sha| hashcat(["1460", "1760"], sha));
+    let plain = |sha| Job { slot: Slot::Plain(best_offset(sha)), ..job(sha) };
+    row(&format!("fairvec, {}, plain hashes", Level::best()), threads, |sha| {
+        kernel(Level::best(), threads, plain(sha))
+    });
+    row("hashcat, plain hashes: modes 1400 and 1700", threads, |sha| hashcat(["1400", "1700"], sha));
     println!(
         "\nThe median of {RUNS} runs, but for hashcat. fairvec also sifts each digest by {RANGES} ranges."
     );
@@ -97,11 +101,9 @@ fn hmac_crate<M: Mac + KeyInit + Clone + Sync>(job: &Job) -> f64 {
     })
 }
 
-fn hashcat(sha: Sha) -> Rate {
-    let mode = match sha {
-        Sha::Sha256 => "1460",
-        Sha::Sha512 => "1760",
-    };
+/// `modes` are those for SHA-256 and for SHA-512.
+fn hashcat(modes: [&str; 2], sha: Sha) -> Rate {
+    let mode = modes[usize::from(sha == Sha::Sha512)];
     let args = ["-b", "-m", mode, "-D", "1", "--force", "--machine-readable", "--quiet"];
     let output = Command::new("hashcat").args(args).output().map_err(|error| match error.kind() {
         ErrorKind::NotFound => "not on PATH".to_owned(),

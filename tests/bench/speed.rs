@@ -90,6 +90,24 @@ const ROWS: &[(&str, u32, i32, &str)] = &[
         0,
         "exec $F run --op dice-sha512/roll --js $R/tests/fixtures/js/typed/noble.ts#Dice.roll",
     ),
+    (
+        "`diff`, Kotlin and TypeScript, dice",
+        0,
+        0,
+        "$F diff $PAIRS#pairs.Server.dice $R/tests/fixtures/pairs/port.ts#dice",
+    ),
+    (
+        "`diff`, a crash curve",
+        0,
+        1,
+        "$F diff $PAIRS#pairs.Server.crash $R/tests/fixtures/pairs/port.ts#crash",
+    ),
+    ("`replay`, dice", 1_000_000, 0, "$F replay dice-1m.csv --op stake/dice"),
+    ("`replay`'s rival, a Node script", 1_000_000, 0, "node $RIVALS/history.mjs check dice dice-1m.csv"),
+    ("`replay`, dice", 10_000_000, 0, "$F replay dice-10m.csv --op stake/dice"),
+    ("`replay`, a chain", 1_000_000, 0, "$F replay chain-1m.csv $CHAIN --link 1000000=$LINK"),
+    ("`replay`'s rival, on the chain", 1_000_000, 0, "node $RIVALS/history.mjs check chain chain-1m.csv"),
+    ("`replay`, a chain", 10_000_000, 0, "$F replay chain-10m.csv $CHAIN --link 10000000=$LINK"),
     ("`init`, JavaScript", 0, 0, "rm -f fairvec.toml; exec $F init $R/tests/fixtures/js/classes.mjs"),
     ("`explain`", 0, 0, "$F explain stake/keno server client 1 --fault result-one-lower"),
     ("`list`", 0, 0, "$F list"),
@@ -178,6 +196,9 @@ fn table(filter: &str) {
         ("RIVALS", format!("{root}/tests/bench/rivals")),
         ("PYTHONPATH", format!("{root}/tests/fixtures/python")),
         ("KOTLIN", classpath("docs/examples/Verifier.kt")),
+        ("CHAIN", "--op bustabit-v2/crash --set salt=salt --chain bustabit-v2/previous".to_owned()),
+        ("LINK", "ab".repeat(32)),
+        ("PAIRS", classpath("tests/fixtures/pairs/Server.kt")),
         ("FIXTURES", classpath("tests/fixtures/jvm/*.{kt,java}")),
     ];
     let shell = |line: &str| {
@@ -186,9 +207,14 @@ fn table(filter: &str) {
         command
     };
 
+    if ROWS.iter().any(|(what, ..)| what.contains("replay") && what.contains(filter)) {
+        let write = "for kind in dice chain; do for n in 1 10; do node $RIVALS/history.mjs write $kind $kind-${n}m.csv ${n}e6; done; done";
+        measure(&mut shell(write), 0);
+    }
     println!("| What | Vectors | Seconds | Vectors a second | Peak MiB |\n|---|--:|--:|--:|--:|");
-    for &(what, vectors, code, line) in
-        ROWS.iter().filter(|(what, ..)| what.contains(filter) || what.contains("generate"))
+    for &(what, vectors, code, line) in ROWS
+        .iter()
+        .filter(|(what, ..)| what.contains(filter) || what.contains("generate") && filter.contains("run"))
     {
         let mut runs = vec![measure(&mut shell(line), code)];
         while runs.len() < RUNS && runs[0].0 < LONG {

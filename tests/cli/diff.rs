@@ -12,14 +12,12 @@ export const cappedLower = (serverSeed, clientSeed, nonce) => Math.min(9998, rol
 export const broken = (serverSeed, clientSeed, nonce) => { throw new Error('no database'); };
 export const alsoBroken = (serverSeed, clientSeed, nonce) => { throw new Error('no database'); };
 ";
-const PYTHON: &str = "import hashlib, hmac, sys
+const PYTHON: &str = "import hashlib, hmac
 def roll(server_seed, client_seed, nonce):
     digest = hmac.new(server_seed.encode(), f'{client_seed}:{nonce}:0'.encode(), hashlib.sha256).digest()
     return int.from_bytes(digest[:4], 'big') * 10001 >> 32
 def shown(nonce, server_seed, client_seed):
     return {'roll': roll(server_seed, client_seed, nonce) / 100}
-if __name__ == '__main__':
-    print(roll(sys.argv[1], sys.argv[2], sys.argv[3]))
 ";
 
 fn project() -> Project {
@@ -68,9 +66,16 @@ fn sides_that_only_throw_or_cannot_be_forged_are_untested() {
     project().reported("diff", &["fair.mjs#broken", "fair.mjs#alsoBroken"]).exits(3).says("no database");
     let config = "format = 1
         [[check]]
-        command = ['python3', 'server.py', '{server_seed}', '{client_seed}', '{nonce}']
+        command = ['node', 'cli.mjs', '{server_seed}', '{client_seed}', '{nonce}']
         against = 'fair.mjs#roll'";
-    project().write("fairvec.toml", config).run(&[]).exits(3).says("forged digests").says(" 0 diverged");
+    let cli = "import { roll } from './fair.mjs'; console.log(roll(...process.argv.slice(2)));";
+    project()
+        .write("cli.mjs", cli)
+        .write("fairvec.toml", config)
+        .run(&[])
+        .exits(3)
+        .says("forged digests")
+        .says(" 0 diverged");
 }
 
 #[test]

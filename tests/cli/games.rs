@@ -28,6 +28,33 @@ fn each_bug_that_was_planted_in_it_blind_is_caught() {
     });
 }
 
+#[test]
+fn a_moved_border_is_no_wrong_cell_and_a_repeated_row_no_repeated_item() {
+    let source = read_to_string(fixture("verifiers/games.py")).unwrap();
+    let moved = "    load_tables(spec)\n    TABLES['stake/cases']['prizes']['hard'][0][0] = 0.9940001\n";
+    let wasteful = "stream.take(level['tiles'], range(level['tiles']))[: level['safe']]";
+    for (op, old, new, wrong_name) in [
+        ("stake/cases", "    load_tables(spec)\n", moved, "wrong-cell"),
+        (
+            "stake/dragon-tower",
+            r#"stream.take(level["safe"], range(level["tiles"]))"#,
+            wasteful,
+            "item-drawn-twice",
+        ),
+    ] {
+        let project = Project::new();
+        let ran = project.write("games.py", source.replace(old, new)).run(&[
+            "--op",
+            op,
+            "--",
+            "python3",
+            "games.py",
+            &repo("spec"),
+        ]);
+        assert!(!ran.exits(1).text.contains(wrong_name), "{}", ran.text);
+    }
+}
+
 /// A game of four equally likely slots, with a table for each risk.
 const SLOTS: &str = r#"format = 1
 name = "my"

@@ -1,11 +1,11 @@
-//! Generates the table of faults in the docs.
+//! Generates the table of reaches, and the table of faults in the docs.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use crate::faults::{self, Fault};
-use crate::scheme::{Library, Op};
-use crate::suite::{RarityEstimator, Recipe};
+use crate::scheme::Library;
+use crate::suite::{Recipe, measure_reaches};
 use crate::vector::Reach;
 use rayon::prelude::*;
 
@@ -23,22 +23,26 @@ reach on every op, and [diagnosis.md](diagnosis.md) says how reach is measured. 
 |---|---|---|---|---|---|
 ";
 
-/// A fault on one op: its reach, and whether real seeds catch it.
-fn measure(op: &Op) -> Vec<(Fault, Reach, bool)> {
-    let (estimator, edges) = (RarityEstimator::new(op), Recipe::default().edges(op).vectors);
-    let row = |fault: Fault| {
-        let (reach, faulty) = (estimator.reach(&fault)?, fault.apply(&op.rule));
-        Some((fault, reach, edges.iter().any(|vector| vector.forged.is_empty() && vector.catches(&faulty))))
-    };
-    faults::of(op).into_par_iter().filter_map(row).collect()
-}
-
 #[test]
-fn the_table_of_faults_is_fresh() {
-    let mut rows: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (fault, reach, is_real) in Library::built_in().ops().iter().flat_map(measure) {
-        rows.entry((fault.clause, fault.name.clone())).or_default().push((fault, reach, is_real));
+fn the_tables_of_faults_are_fresh() {
+    let (mut rows, mut table) = (BTreeMap::<_, Vec<(Fault, Reach, bool)>>::new(), Vec::new());
+    for op in Library::built_in().ops() {
+        let (faults, edges) = (faults::of(op), Recipe::default().edges(op).vectors);
+        let reaches = measure_reaches(op, &faults);
+        table.push(format!("\"{}\":{}", op.name, serde_json::json!(reaches)));
+        let row = |(fault, reach): (Fault, Option<Reach>)| {
+            let (reach, faulty) = (reach?, fault.apply(&op.rule));
+            Some((
+                fault,
+                reach,
+                edges.iter().any(|vector| vector.forged.is_empty() && vector.catches(&faulty)),
+            ))
+        };
+        for row in faults.into_par_iter().zip(reaches).filter_map(row).collect::<Vec<_>>() {
+            rows.entry((row.0.clause, row.0.name.clone())).or_default().push(row);
+        }
     }
+    super::fresh::assert_fresh("data/reaches.json", format!("{{\n{}\n}}\n", table.join(",\n")).as_bytes());
     let mut page = HEAD.to_owned();
     for ((clause, name), ops) in rows {
         let (fault, reach, _) =

@@ -149,7 +149,8 @@ fn later_block(group: &Group<'_>, lists: &Lists) -> Option<Placed> {
 fn pool(group: &Group<'_>, lists: &Lists) -> Option<Placed> {
     let draws = group.rule.rule.draws();
     let [draw] = &draws[..] else { return None };
-    draw.pool()?;
+    // The rows of a tower are each drawn from a pool, and may well repeat.
+    draw.pool().filter(|_| !lists.any(|right, _| right.iter().any(|item| !item.members().is_empty())))?;
     let all = group.inquiry.clues.iter().filter_map(|clue| clue.seen.vector.expected.as_ref()?.items());
     let known: HashSet<&Value> = all.flatten().collect();
     let found =

@@ -1,4 +1,4 @@
-//! The search for seeds: HMACs of many candidates at once, sifted by the first words of their digests.
+//! The search for seeds: HMACs or plain hashes of many candidates at once, sifted by the first words of their digests.
 
 mod scalar;
 mod sieve;
@@ -12,7 +12,7 @@ use std::ops::Range;
 
 pub use sieve::Sieve;
 
-/// The hash under the HMAC.
+/// The hash, alone or under an HMAC.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sha {
     /// SHA-256.
@@ -88,9 +88,11 @@ pub enum Slot {
     Key(usize),
     /// In the message.
     Message(usize),
+    /// In the message of a plain hash, which has no key.
+    Plain(usize),
 }
 
-/// An HMAC with a slot for the candidate.
+/// A hash with a slot for the candidate.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Job {
     /// The hash.
@@ -117,7 +119,7 @@ pub fn search(
     candidates: Range<u64>,
     hit: &mut dyn FnMut(u64, &[u8]),
 ) {
-    let (Slot::Key(offset) | Slot::Message(offset)) = job.slot;
+    let (Slot::Key(offset) | Slot::Message(offset) | Slot::Plain(offset)) = job.slot;
     let text = if matches!(job.slot, Slot::Key(_)) { &job.key } else { &job.message };
     assert!(text.len().saturating_sub(offset) >= SLOT_LEN, "the slot runs past the end of its text");
     match level {

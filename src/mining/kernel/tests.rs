@@ -53,12 +53,17 @@ fn hmac(sha: Sha, key: &[u8], message: &[u8]) -> Vec<u8> {
 fn expected(job: &Job, candidates: Range<u64>) -> Hits {
     let digest = |candidate: u64| {
         let Job { sha, mut key, mut message, slot, then } = job.clone();
-        let slot = match slot {
+        let text = match slot {
             Slot::Key(offset) => &mut key[offset..],
-            Slot::Message(offset) => &mut message[offset..],
+            Slot::Message(offset) | Slot::Plain(offset) => &mut message[offset..],
         };
-        slot[..SLOT_LEN].copy_from_slice(format!("{:012x}", candidate % (1 << 48)).as_bytes());
-        then.iter().fold(hmac(sha, &key, &message), |first, then| hmac(sha, &first, then))
+        text[..SLOT_LEN].copy_from_slice(format!("{:012x}", candidate % (1 << 48)).as_bytes());
+        let first = match (slot, sha) {
+            (Slot::Plain(_), Sha::Sha256) => Sha256::digest(&message).to_vec(),
+            (Slot::Plain(_), Sha::Sha512) => Sha512::digest(&message).to_vec(),
+            _ => hmac(sha, &key, &message),
+        };
+        then.iter().fold(first, |first, then| hmac(sha, &first, then))
     };
     candidates.map(|candidate| (candidate, digest(candidate))).collect()
 }
@@ -94,8 +99,9 @@ fn random_jobs_match_the_hmac_crate() {
         for _ in 0..300 {
             let (other, slotted) = (random.below(3 * block), SLOT_LEN + random.below(3 * block));
             let offset = random.below(slotted - SLOT_LEN + 1);
-            let mut job = match random.below(2) {
+            let mut job = match random.below(3) {
                 0 => random.job(sha, slotted, other, Slot::Key(offset)),
+                1 => random.job(sha, 0, slotted, Slot::Plain(offset)),
                 _ => random.job(sha, other, slotted, Slot::Message(offset)),
             };
             let then_len = random.below(2 * block);
@@ -113,6 +119,7 @@ fn a_slot_may_end_a_key_or_message_of_any_length() {
             let offset = len - SLOT_LEN;
             assert_digests(&random.job(sha, len, offset, Slot::Key(offset)), random.candidates());
             assert_digests(&random.job(sha, offset, len, Slot::Message(offset)), random.candidates());
+            assert_digests(&random.job(sha, 0, len, Slot::Plain(offset)), random.candidates());
         }
     }
 }

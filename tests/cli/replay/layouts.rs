@@ -11,7 +11,7 @@ fn a_spreadsheets_export_reads_like_a_clean_file() {
     let european =
         |it: &Bet| format!("{};{};{};{};x", it.server, it.client, it.nonce, it.shown.replace('.', ","));
     let european = format!(
-        "\u{feff}My bets;;;;\r\n\r\nServer Seed (unhashed);Client-Seed;NONCE;Roll (%);Note\r\n{}Total;;;1999,5;\r\n",
+        "\u{feff}My bets;;;;\r\n\r\nServer Seed (unhashed);Client-Seed;NONCE;Roll (%);Note\r\n{}Total;;420;1999,5;\r\n",
         lines(&bets, european)
     );
     let padded =
@@ -123,6 +123,11 @@ fn a_file_that_cannot_be_read_gets_its_cause() {
     ];
     files.iter().for_each(|(file, cause)| _ = replay(file, &[]).exits(2).says(cause));
     let project = Project::new();
+    project
+        .write("fenced.json", "```json\n[]\n```")
+        .fairvec(&["replay", "fenced.json", "--op", DICE])
+        .exits(2)
+        .says("JSON starts");
     std::fs::File::create(project.path("huge.csv")).unwrap().set_len(17 << 30).unwrap();
     project.fairvec(&["replay", "huge.csv", "--op", DICE]).exits(2).says("16 GiB");
 }

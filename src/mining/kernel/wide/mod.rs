@@ -28,6 +28,7 @@ fn search<L: Lanes>(job: &Job, sieve: &Sieve, candidates: Range<u64>, hit: &mut 
         let end = (start | (SWEEP_LEN - 1)).saturating_add(1).min(candidates.end);
         let (sweep, offset): (Sweep<L>, _) = match job.slot {
             Slot::Message(offset) => (sweep_message, offset),
+            Slot::Plain(offset) => (sweep_plain, offset),
             Slot::Key(offset) if job.key.len() <= Text::<L>::BLOCK_LEN => (sweep_short_key, offset),
             Slot::Key(offset) => (sweep_long_key, offset),
         };
@@ -38,6 +39,22 @@ fn search<L: Lanes>(job: &Job, sieve: &Sieve, candidates: Range<u64>, hit: &mut 
 
 /// Tests candidates that share their slow digits, in the slot at an offset.
 type Sweep<L> = fn(&mut Sweeper<L>, &mut Hmac<L>, &Job, usize, Range<u64>);
+
+fn sweep_plain<L: Lanes>(
+    sweeper: &mut Sweeper<L>,
+    _: &mut Hmac<L>,
+    job: &Job,
+    offset: usize,
+    candidates: Range<u64>,
+) {
+    let message = Text::padded(&with_slow_digits(&job.message, offset, candidates.start), 0);
+    let mut message = GappedHash::new(&initial(), message, offset);
+    sweeper.sweep(
+        candidates,
+        #[inline(always)]
+        |digits, digest| message.hash(digits, digest),
+    );
+}
 
 fn sweep_message<L: Lanes>(
     sweeper: &mut Sweeper<L>,

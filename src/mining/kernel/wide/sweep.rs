@@ -25,16 +25,16 @@ impl<'a, L: Lanes> Sweeper<'a, L> {
         Self { sieve, then: then.map(|message| (Hmac::new(&[]), Text::padded(message, 1))), hit }
     }
 
-    /// Tests `candidates`, given the function that writes the first HMAC for their fast digits.
+    /// Tests `candidates`, given the function that writes the first digest for their fast digits.
     #[inline(always)]
-    pub fn sweep(&mut self, candidates: Range<u64>, mut first_hmac: impl FnMut(L, &mut State<L>)) {
+    pub fn sweep(&mut self, candidates: Range<u64>, mut first_digest: impl FnMut(L, &mut State<L>)) {
         L::enabled(
             #[inline(always)]
             || {
                 let mut digest = [L::from_top(0); 8];
                 let mut digests = [[L::Word::default(); MAX_LANES]; 8];
                 for first in candidates.clone().step_by(L::COUNT) {
-                    first_hmac(fast_digits(first), &mut digest);
+                    first_digest(fast_digits(first), &mut digest);
                     if let Some((hmac, message)) = &mut self.then {
                         hmac.set_key(&digest);
                         hmac.sign(message, &mut digest);
