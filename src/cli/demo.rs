@@ -23,6 +23,6 @@ pub fn run() -> Result<Exit> {
         say(&format!("{title}{what}{title:#}\n\n$ {}\n{}\n", report.command, text::render(&report)));
         ensure!(report.verdict == verdict, "the run should have come to `{verdict}`");
     }
-    say("Now try yours: fairvec init --js path/to/verifier.js && fairvec run\n");
+    say("Now try yours: fairvec init path/to/verifier.js && fairvec run\n");
     Ok(Exit::Success)
 }

@@ -8,7 +8,7 @@ use crate::config::ProjectOptions;
 use crate::verifier::{CheckOptions, Pairing};
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(mut_arg("finds", |arg| arg.hide(true)), after_help = "Examples:
   fairvec diff build/classes#casino.Dice.roll src/fair.ts#roll
   fairvec diff server.py#multiplier page.js#multiplier --inputs 'mines=1..24, picks=1..24'
 

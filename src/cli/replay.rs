@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use super::reports::Reports;
 use super::{Exit, overwrite, progress_bar, say};
 use crate::config::{Config, Schemes, Waiting};
-use crate::implementation::Implementation;
+use crate::diagnosis::Finding;
 use crate::options::words_for;
 use crate::replay::{FileShape, Oracle, Replay};
 use crate::report::{Report, text};
@@ -19,14 +19,14 @@ use crate::{history, secrets};
 
 #[derive(clap::Args)]
 #[command(
-    mut_arg("op", |arg| arg.value_name("OP").help("The op that the bets are of")),
+    mut_arg("op", |arg| arg.help_heading(None).display_order(0).help("The op that the bets are of, or several if a column names each bet's game")),
     mut_arg("against", |arg| arg.hide(true)),
     mut_arg("inputs", |arg| arg.help("With a verifier and no op: its inputs, as for `fairvec diff`")),
     mut_arg("set", |arg| arg.help("An input that the history leaves out, such as salt=0000…")),
     after_help = "Examples:
   fairvec replay bets.csv --op stake/dice
   fairvec replay bets.json seeds.json --op duel/plinko --column result=final_slot
-  fairvec replay games.csv --op bustabit-v2/crash --set salt=0000… --chain bustabit-v2/previous --link 2553000=ce9a…
+  fairvec replay games.csv --op stake/crash --set salt=0000… --chain stake/previous --link 900=ce9a…
   fairvec replay bets.csv --js fair.js#roll
 
 With no verifier, --unit, --base, --rename and --sorted say how the history shows its results."
@@ -52,9 +52,9 @@ pub struct Args {
     #[command(flatten)]
     waiting: Waiting,
     #[command(flatten)]
-    check: CheckOptions,
-    #[command(flatten)]
     history: history::Options,
+    #[command(flatten)]
+    check: CheckOptions,
     #[command(flatten)]
     reports: Reports,
 }
@@ -69,44 +69,48 @@ pub fn run(args: &Args) -> Result<Exit> {
     let read = [&args.files[..], &args.own.schemes, &config.options.vectors.files(), &[config_file]].concat();
     args.reports.spare(&[read, check.iter().flat_map(overwrite::named_by).collect()].concat())?;
 
-    let (free, has_rule) = (op(args, check.as_ref(), &library)?, !args.check.op.is_empty());
+    let (free, has_rule) = (ops(args, check.as_ref(), &library)?, !args.check.op.is_empty());
     let pins = Pins::parse(&args.check.shape.set)?;
-    pins.require_used([&free])?;
-    let (op, options, plain) =
-        (pins.apply(&free)?, args.history.clone().over(&config.history), Shape::default());
-    let chain =
-        args.chain.as_ref().map(|name| library.need(name)).transpose()?.map(|op| (op, &args.link[..]));
-    let replay = |verifier: Option<&dyn Implementation>| {
-        let shape =
-            FileShape { shape: verifier.map_or(&args.check.shape, |_| &plain), is_rounded: args.rounded };
-        let oracle = Oracle { op: &op, has_rule, verifier };
-        let (bar, files) = (progress_bar(0), &args.files);
-        let report = Replay { files, options: &options, shape, oracle, chain, library: &library }.report(
-            &|count, what| {
-                if bar.message() != what {
-                    bar.set_position(0);
-                    bar.set_message(what);
-                }
-                bar.inc(count);
-            },
-        );
-        bar.finish_and_clear();
-        report
+    pins.require_used(&free)?;
+    let ops: Vec<Op> = free.iter().map(|op| pins.apply(op)).collect::<Result<_>>()?;
+    let (bar, plain) = (progress_bar(0), Shape::default());
+    let replay = Replay {
+        files: &args.files,
+        options: &args.history.clone().over(&config.history),
+        shape: FileShape {
+            shape: check.as_ref().map_or(&args.check.shape, |_| &plain),
+            is_rounded: args.rounded,
+        },
+        chain: args.chain.as_ref().map(|name| library.need(name)).transpose()?.map(|op| (op, &args.link[..])),
+        library: &library,
+        progress: &|count, what| {
+            if bar.message() != what {
+                bar.set_position(0);
+                bar.set_message(what);
+            }
+            bar.inc(count);
+        },
     };
-    let mut report = match &check {
-        None => replay(None)?,
+    let report = match &check {
+        None => replay.report(&Vec::from_iter(ops.iter().map(Oracle::of_rule))),
         Some(check) => {
             fairvec_harness::catch_interrupts();
-            let group = [(check, if has_rule { check.bind(&free)? } else { check.bind_untyped(&free)? })];
+            let group =
+                [(check, if has_rule { check.bind(&free[0])? } else { check.bind_untyped(&free[0])? })];
             let limits = Patience::from(args.waiting).limits(check);
             match Running::connect(&group, limits).and_then(|mut it| it.warm_up(&group[0].1).map(|()| it)) {
-                Ok(connection) => replay(Some(&Running::new(&group, connection, limits)))?,
+                Ok(connection) => {
+                    let verifier = Running::new(&group, connection, limits);
+                    replay.report(&[Oracle { op: &ops[0], has_rule, verifier: Some(&verifier) }])
+                }
                 Err(why) => {
-                    Report { untested: vec![format!("{}: {why}", check.label())], ..Report::of_bets() }
+                    Ok(Report { untested: vec![format!("{}: {why}", check.label())], ..Report::of_bets() })
                 }
             }
         }
     };
+    bar.finish_and_clear();
+    let mut report = report?;
     report.settle();
     report.vectors = digest(&args.files)?;
     add_commands(&mut report, args, has_rule);
@@ -115,17 +119,22 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(report.verdict.into())
 }
 
-fn op(args: &Args, check: Option<&Check>, library: &Library) -> Result<Op> {
+fn ops(args: &Args, check: Option<&Check>, library: &Library) -> Result<Vec<Op>> {
     let inputs = args.check.pairing.inputs.as_deref();
-    if let [name] = &args.check.op[..] {
+    if !args.check.op.is_empty() {
+        let ops = library.select(&args.check.op)?;
         ensure!(inputs.is_none(), "an op has inputs of its own, so give no --inputs");
-        return library.need(name).cloned();
+        ensure!(
+            ops.len() == 1 || check.is_none() && args.chain.is_none(),
+            "a verifier or a chain goes with one op"
+        );
+        return Ok(ops.into_iter().cloned().collect());
     }
     ensure!(
-        args.check.op.is_empty() && check.is_some_and(|check| !check.speaks_protocol()),
-        "say with one --op which op the bets are of (`fairvec list` shows them), or let `fairvec infer` find their rule"
+        check.is_some_and(|check| !check.speaks_protocol()),
+        "say with --op which op the bets are of (`fairvec list` shows them), or let `fairvec infer` find their rule"
     );
-    Ok(Op::of_inputs("replay/game".to_owned(), parse_inputs(inputs.unwrap_or(USUAL_INPUTS))?))
+    Ok(vec![Op::of_inputs("replay/game".to_owned(), parse_inputs(inputs.unwrap_or(USUAL_INPUTS))?)])
 }
 
 /// The SHA-256 of the files, one after another.
@@ -142,12 +151,11 @@ fn digest(files: &[PathBuf]) -> Result<String> {
 fn add_commands(report: &mut Report, args: &Args, has_rule: bool) {
     let words = std::env::args_os().skip(1).map(|word| secrets::hide(&word.to_string_lossy()));
     report.command = format!("fairvec {}", shell_line(words));
-    for example in
-        report.findings.iter_mut().filter(|_| has_rule).filter_map(|finding| finding.example.as_mut())
-    {
+    for Finding { op, example, .. } in report.findings.iter_mut().filter(|_| has_rule) {
+        let Some(example) = example else { continue };
         let inputs = example.input.iter().map(|(name, input)| format!("{name}={}", input.typed()));
         let faults = example.faults.iter().flat_map(|fault| ["--fault".to_owned(), fault.clone()]);
-        let words = args.check.op.iter().cloned().chain(inputs).chain(faults).chain(words_for(&args.own));
+        let words = [op.clone()].into_iter().chain(inputs).chain(faults).chain(words_for(&args.own));
         example.explain = format!("fairvec explain {}", shell_line(words));
     }
 }

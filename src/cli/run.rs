@@ -19,7 +19,7 @@ use crate::verifier::{Check, CheckOptions, split_name};
 #[derive(clap::Args, Default)]
 #[command(after_help = "Examples:
   fairvec run --op dice-sha512/roll --js fair.js#roll
-  fairvec run --op stake/limbo --unit 0.01 -- python3 limbo.py \"{server_seed}\" \"{client_seed}\" \"{nonce}\"
+  fairvec run --op stake/keno -- python3 keno.py \"{server_seed}\" \"{client_seed}\" \"{nonce}\"
   fairvec run -- node verifier.mjs
   fairvec run        (checks all that fairvec.toml lists)")]
 pub struct Args {
@@ -37,7 +37,7 @@ pub struct Args {
     /// Asks only the vector with this id
     #[arg(long = "vector", value_name = "ID")]
     pub only: Vec<String>,
-    /// Gives a command line every vector with real seeds, however long that takes
+    /// Gives a slow verifier, such as a command line, every vector, however long that takes
     #[arg(long)]
     pub all: bool,
     /// Takes the vectors from a file or folder that `generate` wrote

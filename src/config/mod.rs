@@ -61,14 +61,14 @@ impl Config {
         Ok((config, path.to_owned()))
     }
 
-    /// The text of a config with these schemes and checks. A check that has no op comes with the reason.
-    pub fn text(schemes: &Schemes, checks: &[(Check, Option<String>)]) -> String {
-        let line = |(key, value): (String, toml::Value)| match value.as_array().map(Vec::as_slice) {
-            Some([only]) if key == "op" => format!("{key} = {only}\n"),
-            _ => format!("{key} = {value}\n"),
-        };
-        let mut text = format!("format = {FORMAT}\n");
-        text.extend(entries(schemes).into_iter().map(line));
+    /// The start of a config with these schemes.
+    pub fn head(schemes: &Schemes) -> String {
+        format!("format = {FORMAT}\n{}", String::from_iter(entries(schemes).into_iter().map(line)))
+    }
+
+    /// The text of some checks. One that has no op comes with the reason.
+    pub fn checks_text(checks: &[(Check, Option<String>)]) -> String {
+        let mut text = String::new();
         for (check, reason) in checks {
             if let Some(reason) = reason {
                 let next_step =
@@ -79,6 +79,13 @@ impl Config {
             text.extend(entries(&CheckOptions::from(check)).into_iter().map(line));
         }
         text
+    }
+}
+
+fn line((key, value): (String, toml::Value)) -> String {
+    match value.as_array().map(Vec::as_slice) {
+        Some([only]) if key == "op" => format!("{key} = {only}\n"),
+        _ => format!("{key} = {value}\n"),
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
+use indexmap::IndexSet;
 use serde::Serialize;
 
 use crate::gate::Gate;
@@ -99,12 +100,15 @@ impl ProjectOptions {
     /// These options from the command line, laid over those of a config. The gate requires only what these do.
     pub fn over(self, config: &Self) -> Self {
         let (Self { vectors, waiting, gate }, under) = (self, config.clone());
+        let joined = |own: Vec<PathBuf>, under| {
+            IndexSet::<PathBuf>::from_iter([own, under].into_iter().flatten()).into_iter().collect()
+        };
         Self {
             vectors: Vectors {
-                own: Schemes { schemes: [vectors.own.schemes, under.vectors.own.schemes].concat() },
+                own: Schemes { schemes: joined(vectors.own.schemes, under.vectors.own.schemes) },
                 random: vectors.random.or(under.vectors.random),
                 seed: vectors.seed.or(under.vectors.seed),
-                finds: [vectors.finds, under.vectors.finds].concat(),
+                finds: joined(vectors.finds, under.vectors.finds),
             },
             waiting: Waiting {
                 timeout: waiting.timeout.or(under.waiting.timeout),

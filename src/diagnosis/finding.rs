@@ -205,6 +205,7 @@ impl Finding {
     /// Whether another finding is taken to be the same bug, on another op or in another verifier.
     pub fn is_same_problem(&self, other: &Self) -> bool {
         self.cause.is_some()
+            && self.rows.is_none()
             && (self.name(), self.standing, &self.hint) == (other.name(), other.standing, &other.hint)
             && (self.is_predicted() || self.says == other.says)
     }

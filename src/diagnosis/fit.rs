@@ -1,5 +1,4 @@
 //! Finds the faults with which the rule gives just what a verifier gave: in every round, or in a part of them.
-#![expect(clippy::cast_precision_loss, reason = "counts of rounds are small")]
 
 use std::collections::{HashMap, HashSet};
 
@@ -126,7 +125,22 @@ impl<'a> Fitter<'a> {
                 (a_explains || b_explains || both_act).then(|| vec![a, b])
             })
         });
-        self.tightest(pairs)
+        self.tightest(pairs).into_iter().filter(|fit| !self.cancels_out(fit)).collect()
+    }
+
+    /// Whether nearly all ordinary rounds pass, though each added fault would fail most of them by itself. Such a
+    /// pair only spells one slight bug in a roundabout way.
+    fn cancels_out(&self, fit: &Fit) -> bool {
+        let ordinary = Vec::from_iter(self.clues.iter().copied().filter(|clue| clue.is_ordinary()));
+        let passing = Vec::from_iter(ordinary.iter().copied().filter(|clue| !clue.is_failure()));
+        let spoils = |at: &usize| {
+            let (sample, alone) = (spread(&passing, 32), self.with(&[*at]));
+            alone.is_some_and(|(_, rule)| {
+                sample.iter().filter(|it| it.compare(&rule).contradicts()).count() * 2 > sample.len()
+            })
+        };
+        passing.len() * 10 > ordinary.len() * 9
+            && fit.iter().filter(|at| !self.known.contains(at)).all(spoils)
     }
 
     /// The faults that each explain the most of the open failures, though not all. `effort` is how many failures

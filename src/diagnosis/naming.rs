@@ -207,8 +207,7 @@ fn seen(inquiry: &Inquiry<'_>, placed: &Placed, unkept: u64) -> Option<Finding> 
         false => Vec::new(),
     };
     if !op.is_built_in() && is_steady {
-        shared
-            .push("the scheme may be what is wrong: its real rounds seldom show how an edge behaves".into());
+        shared.push("the scheme may be what is wrong: real rounds seldom show how an edge behaves".into());
     }
     let family_clause = simplest.seen.vector.edge.as_ref().map(|edge| edge.family.clause);
     Some(Finding {

@@ -22,14 +22,16 @@ const KNOWN: [&str; 6] = ["server_seed", "game_hash", "client_seed", "salt", "no
 const FILLERS: [&str; 10] =
     ["get", "verify", "calculate", "compute", "calc", "generate", "play", "result", "outcome", "game"];
 
+/// One way to read a function's results, with the answers that this gives.
+type Reading = (Check, Vec<Option<Value>>);
+
 /// A function, and what it gave.
 pub struct Function {
     pub check: Check,
     pub params: Vec<String>,
     /// Its inputs as `inputs` lists them, unless the name of a parameter shows none.
     pub inputs: Option<String>,
-    /// Each way to read its results, with the answers that this gives.
-    readings: Vec<(Check, Vec<Option<Value>>)>,
+    readings: Vec<Reading>,
 }
 
 impl Function {
@@ -96,11 +98,7 @@ pub fn functions(
 }
 
 /// Asks a function some rounds, and reads its results whole, in each field, and in hundredths.
-fn readings(
-    asker: &mut Asker<'_>,
-    check: &Check,
-    params: Vec<Param>,
-) -> Result<Vec<(Check, Vec<Option<Value>>)>, StartError> {
+fn readings(asker: &mut Asker<'_>, check: &Check, params: Vec<Param>) -> Result<Vec<Reading>, StartError> {
     let (op, mut rng) = (Op::of_inputs("diff/trial".to_owned(), params), SeededRng::new(&["pairs"]));
     let round = |_| Vector {
         input: op.rule.ordinary_inputs(&mut rng),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use fairvec_harness::StartError;
 use indexmap::IndexMap;
+use rayon::prelude::*;
 
 use super::asker::Asker;
 use super::candidate::Candidate;
@@ -13,7 +14,7 @@ use super::readings::{self, Reader};
 use super::{Code, FITS, Match, Profile, Role, arguments, command_lines, keys, rounds, salts};
 use crate::scheme::{Op, Pins};
 use crate::vector::Vector;
-use crate::verifier::Check;
+use crate::verifier::{Check, plain_key};
 
 /// How many rounds show that a shape is ever right, and how many show how often.
 const STAGES: [usize; 2] = [5, 32];
@@ -41,13 +42,12 @@ impl Contender {
             let rounds: Arc<[Vector]> = rounds::telling(&pinned, stages(check)[1]).into();
             (!rounds.is_empty()).then(|| Self { op: pinned, profile: Profile::of(op), set, rounds })
         };
-        let mut targets = Vec::new();
-        for op in ops {
-            targets.extend(
+        let of_op = |op: &&Op| {
+            Vec::from_iter(
                 salts::choices(check, &op.rule, &salts).into_iter().filter_map(|set| target(op, set)),
-            );
-        }
-        targets
+            )
+        };
+        ops.par_iter().flat_map(of_op).collect()
     }
 
     /// A generator that never ends can still be the stream that games are made of.
@@ -79,10 +79,21 @@ impl Search {
             None => (command_lines::TIERS, targets.len().max(1)),
         };
         let mut best: IndexMap<String, (Candidate, Match)> = IndexMap::new();
+        // The game that a function is named for comes first, since another game's inputs may make it hang.
+        let name = plain_key(check.name().rsplit('.').next().unwrap_or_default());
+        let is_namesake = |profile: &Profile| name.contains(&profile.job);
+        let mut targets = Vec::from_iter(targets);
+        targets.sort_by_key(|it| (!is_namesake(&it.profile), is_namesake(&it.profile) && !it.profile.is_own));
         // Shapes are tried in tiers, the likeliest first, until one fits.
         for tier in 0..tiers {
             for batch in targets.chunks(batch) {
-                let targets = batch.iter().filter(|it| it.is_worth_asking(asker));
+                let is_settled = best.values().any(|(_, it)| {
+                    it.right == it.tried && is_namesake(&it.profile) && it.profile.role == Role::Game
+                });
+                let is_rival = |it: &Profile| is_namesake(it) || it.role == Role::Link;
+                let targets = batch
+                    .iter()
+                    .filter(|it| it.is_worth_asking(asker) && (!is_settled || is_rival(&it.profile)));
                 let candidates = targets.flat_map(|it| search.candidates(asker, check, it, tier)).collect();
                 for (candidate, found) in search.sift(asker, candidates, stages(check)[0])? {
                     if best.get(found.op()).is_none_or(|(_, other)| found.right > other.right) {

@@ -8,6 +8,9 @@ use crate::value::Value;
 use crate::vector::family::{BETS, BLOCK_BOUNDARIES, LONG_STREAMS, PARAMETERS, REFUSALS, THRESHOLDS};
 use crate::vector::{Edge, Reach};
 
+/// The most combinations of game parameters that are each asked. With other inputs beside them, a fifth as many.
+const MAX_COMBINATIONS: usize = 10_000;
+
 pub(super) fn add(maker: &mut Maker<'_>) {
     let rule = maker.rule;
     for (position, param) in rule.params.iter().enumerate() {
@@ -53,11 +56,22 @@ pub(super) fn add(maker: &mut Maker<'_>) {
             _ => {}
         }
     }
+    combinations(maker);
     let compared = rule.body.result.expr.parts().into_iter().find_map(|part| match part {
         Expr::Compare(_, pair) => pair[0].slot().zip(pair[1].slot()),
         _ => None,
     });
     compared.inspect(|&(roll, target)| bets(maker, roll, target));
+}
+
+/// A rule that draws nothing is a table in all but name, and a verifier may hold it as one: each cell is asked.
+fn combinations(maker: &mut Maker<'_>) {
+    let (rule, edge) = (maker.rule, Edge::new(&PARAMETERS, "each combination", Reach::Typed));
+    let is_settled = rule.params.iter().all(|param| param.kind.is_game_parameter());
+    let most = if is_settled { MAX_COMBINATIONS } else { MAX_COMBINATIONS / 5 };
+    for input in rule.streams.is_empty().then(|| rule.settings(most)).flatten().unwrap_or_default() {
+        maker.add(input, &edge);
+    }
 }
 
 /// Where the result compares two inputs, such as a roll and a target: the second on and beside the first.

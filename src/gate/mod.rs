@@ -19,7 +19,7 @@ use crate::vector::Reach;
 #[derive(clap::Args, serde::Serialize, Clone, Debug, Default)]
 #[command(next_help_heading = "Gate")]
 pub struct Gate {
-    /// Asks a command line everything, and fails if anything goes unasked
+    /// Fails if anything goes unasked, and asks a slow verifier everything
     #[arg(long)]
     pub strict: bool,
     /// Fails unless every op that matches is checked

@@ -81,13 +81,19 @@ pub fn is_called(column: &str, wanted: &str) -> bool {
         || [column].into_iter().chain(ends).any(|end| !plain(end).is_empty() && plain(end) == plain(wanted))
 }
 
+/// The keys and values in a cell such as `rows=8;risk=high` or `{"rows": 8}`.
+fn settings(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let pairs = text.split([';', ',', '&', '|']).filter_map(|pair| pair.split_once(['=', ':']));
+    pairs.map(|(key, value)| [key, value].map(|it| it.trim_matches([' ', '"', '{', '}'])).into())
+}
+
 /// Where a value stands in a row.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Source {
     /// Columns that hold the value, and must agree where they are filled.
     pub columns: Vec<usize>,
-    /// Which item to take, if the cell is a list.
-    item: Option<usize>,
+    /// Which part of the cell to take: an index into a list, or a key among settings.
+    item: Option<String>,
     /// What to add to the number.
     offset: i32,
 }
@@ -100,7 +106,7 @@ impl Source {
     /// Reads the user's `COLUMN`, `COLUMN.ITEM` or `COLUMN+N`. A column of a CSV file is also known by its position.
     pub fn chosen(table: &Table, text: &str) -> Option<Self> {
         static PARTS: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"^(.+?)(?:\.(\d+))?([+-]\d+)?$").expect("a valid pattern"));
+            LazyLock::new(|| Regex::new(r"^(.+?)(?:\.(\w+))?([+-]\d+)?$").expect("a valid pattern"));
         let called = |wanted: &str| {
             let those = |is_it: &dyn Fn(usize, &str) -> bool| {
                 Self::of((0..table.columns.len()).filter(|&at| is_it(at, &table.columns[at])).collect())
@@ -112,13 +118,21 @@ impl Source {
         let in_parts = || {
             let parts = PARTS.captures(text).filter(|parts| parts[1].len() < text.len())?;
             let offset = parts.get(3).map_or(Ok(0), |it| it.as_str().parse()).ok()?;
-            Some(Self {
-                item: parts.get(2).and_then(|it| it.as_str().parse().ok()),
-                offset,
-                ..called(&parts[1])?
-            })
+            Some(Self { item: parts.get(2).map(|it| it.as_str().to_owned()), offset, ..called(&parts[1])? })
         };
-        Self::of(Vec::from_iter(table.columns.get_index_of(text))).or_else(in_parts).or_else(|| called(text))
+        let has_offset = text.trim_end_matches(char::is_numeric).ends_with(['+', '-']);
+        let whole = Self::of(Vec::from_iter(table.columns.get_index_of(text)));
+        whole.or_else(|| called(text).filter(|_| !has_offset)).or_else(in_parts).or_else(|| called(text))
+    }
+
+    /// The setting of this name in a column of cells such as `rows=8;risk=high`, or of JSON in text.
+    pub fn among_settings(table: &Table, name: &str) -> Option<Self> {
+        let keys =
+            |at: usize| table.sample.iter().filter_map(move |row| cell(row, at).ok()).flat_map(settings);
+        (0..table.columns.len()).find_map(|at| {
+            let (key, _) = keys(at).find(|(key, _)| !named_like(name, [*key]).is_empty())?;
+            Some(Self { columns: vec![at], item: Some(key.to_owned()), offset: 0 })
+        })
     }
 
     /// Its text in a row, which is empty if the row has none.
@@ -137,13 +151,14 @@ impl Source {
             }
         }
         let mut text = found.map_or("", |(_, text)| text);
-        if let Some(item) = self.item {
-            text = text
-                .trim_matches(['[', ']'])
-                .split(',')
-                .nth(item)
-                .unwrap_or_default()
-                .trim_matches([' ', '"']);
+        if let Some(item) = &self.item {
+            let part = match item.parse() {
+                Ok(nth) => super::items(text).nth(nth),
+                Err(_) => {
+                    settings(text).find(|(key, _)| key.eq_ignore_ascii_case(item)).map(|(_, value)| value)
+                }
+            };
+            text = part.unwrap_or_default();
         }
         if self.offset == 0 || text.trim().is_empty() {
             return Ok(text.into());

@@ -52,11 +52,11 @@ impl Layout {
             Some("") => None,
             _ => chosen(name).or_else(|| Source::of(by_name(name))),
         };
-        let inputs: Vec<_> = wanted
-            .params
-            .iter()
-            .map(|param| source(&param.name).filter(|_| param.pinned.is_none()))
-            .collect();
+        let input = |Param { name, kind, pinned }: &Param| {
+            let in_settings = || kind.is_game_parameter().then(|| Source::among_settings(&table, name))?;
+            pinned.is_none().then(|| source(name).or_else(in_settings))?
+        };
+        let inputs: Vec<_> = wanted.params.iter().map(input).collect();
         let is_input = |at: &usize| inputs.iter().flatten().any(|source| source.columns.contains(at));
         let columns_of = |field: Option<&String>| {
             let (name, field) = (field.map_or(RESULT, String::as_str), field.cloned());

@@ -2,6 +2,7 @@
 
 mod columns;
 mod delimited;
+mod games;
 mod json;
 mod layout;
 mod number;
@@ -20,6 +21,7 @@ use csv::ByteRecord;
 use rayon::prelude::*;
 
 pub use columns::plain;
+pub use games::games;
 pub use layout::ResultColumn;
 pub use number::{Shown, decimal_mark};
 pub use options::Options;

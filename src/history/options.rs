@@ -37,6 +37,12 @@ impl Options {
         Self { column: self.column, filter, usual: config.column.clone() }
     }
 
+    /// These options for the bets of one game among several, each of which has only some of the columns.
+    pub fn of_game(&self, column: &str, name: &str) -> Self {
+        let filter = self.filter.iter().cloned().chain([format!("{column}={name}")]).collect();
+        Self { column: Vec::new(), filter, usual: [&self.column[..], &self.usual].concat() }
+    }
+
     pub(super) fn columns(&self) -> impl Iterator<Item = (&str, &str)> {
         self.column.iter().chain(&self.usual).filter_map(|text| split("column", text).ok())
     }
@@ -50,9 +56,8 @@ impl Options {
         self.filter.iter().map(|text| split("where", text)).collect()
     }
 
-    /// The tables of some files, in which a column may hold one of `names`. Each column that is named must be there.
-    pub(super) fn tables(&self, files: &[PathBuf], names: &[&str]) -> Result<Vec<Table>> {
-        let names = [names, &[RESULT, COMMITMENT, SEED_ID, GAME]].concat();
+    /// The tables of some files, whose headings are known by being named like one of `names`.
+    pub(super) fn survey(&self, files: &[PathBuf], names: &[&str]) -> Result<Vec<Table>> {
         let is_known = |heading: &str| {
             let is_chosen = |(_, column)| is_called(heading, column) && heading.contains(char::is_alphabetic);
             heading.len() < 100
@@ -60,7 +65,13 @@ impl Options {
                     || self.columns().any(is_chosen))
         };
         let tables = files.iter().map(|file| Table::all_in(file, &is_known)).collect::<Result<Vec<_>>>()?;
-        let tables: Vec<Table> = tables.into_iter().flatten().collect();
+        Ok(tables.into_iter().flatten().collect())
+    }
+
+    /// The tables of some files, in which a column may hold one of `names`. Each column that is named must be there.
+    pub(super) fn tables(&self, files: &[PathBuf], names: &[&str]) -> Result<Vec<Table>> {
+        let names = [names, &[RESULT, COMMITMENT, SEED_ID, GAME]].concat();
+        let tables = self.survey(files, &names)?;
         let mut named = Vec::from_iter(self.filters()?.into_iter().map(|(column, _)| column));
         for text in &self.column {
             let (name, column) = split("column", text)?;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use indexmap::IndexSet;
 
 use super::reading::{Part, Reading};
@@ -33,9 +33,10 @@ pub(super) fn calibrate(
     let (trial, mut parts) = (Trial { blank, samples }, Vec::new());
     for field in columns.iter().map(|column| &column.field).collect::<IndexSet<_>>() {
         let own = columns.iter().enumerate().filter(|(_, column)| column.field == *field);
-        parts.push(
-            trial.choose(own.map(|(at, column)| trial.part(at, column, places)).collect::<Result<_>>()?)?,
-        );
+        let part = |(at, column)| {
+            trial.as_field(at, column, places).unwrap_or_else(|| trial.part(at, column, places))
+        };
+        parts.push(trial.choose(own.map(part).collect::<Result<_>>()?)?);
     }
     // A board that is always shown in ascending order says nothing of the order of its draws.
     let reading = Reading { parts, ..blank.clone() };
@@ -120,6 +121,27 @@ impl Trial<'_> {
         let median =
             sizes.get(sizes.len() / 2).filter(|_| !is_few).and_then(|size| num_traits::cast(size.round()));
         Ok(median.map_or(natural, with))
+    }
+
+    /// Where the result is a record and a column holds none: the one field that it bears out.
+    fn as_field(&self, at: usize, column: &ResultColumn, places: Option<i32>) -> Option<Result<Part>> {
+        let (shown, Value::Record(fields)) = self.samples.first().filter(|_| column.field.is_none())? else {
+            return None;
+        };
+        (!shown[at].starts_with('{')).then_some(())?;
+        let part = |(name, _): &(String, Value)| {
+            self.part(at, &ResultColumn { field: Some(name.clone()), ..column.clone() }, places).ok()
+        };
+        let fitting = Vec::from_iter(fields.iter().filter_map(part).filter(|part| self.is_borne_out(part)));
+        let names = Vec::from_iter(fields.iter().map(|(name, _)| name.as_str())).join(", ");
+        let unknown = |_| {
+            anyhow!(
+                "the result has the fields {names}: say which {:?} holds, as with --column {}=COLUMN",
+                column.heading,
+                fields[0].0
+            )
+        };
+        Some(<[Part; 1]>::try_from(fitting).map(|[part]| part).map_err(unknown))
     }
 
     /// The one of some columns that holds the result. Two that could are not chosen between.

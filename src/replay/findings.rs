@@ -33,7 +33,12 @@ pub(super) struct Writer<'a> {
 
 impl Writer<'_> {
     fn finding(&self, cause: Option<&str>, says: String, rows: Vec<u64>) -> Finding {
-        let heading = format!("{}: {}", cause.unwrap_or("No known cause"), counted(rows.len(), "bet"));
+        let heading = format!(
+            "{}: {} of {}",
+            cause.unwrap_or("No known cause"),
+            counted(rows.len(), "bet"),
+            self.oracle.op.name
+        );
         Finding {
             cause: cause.map(|name| diagnosis::Cause {
                 name: name.to_owned(),

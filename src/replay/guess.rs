@@ -11,6 +11,8 @@ use crate::history::{as_digest, commits_to};
 use crate::rule::{Digest, Hash};
 use crate::value::Value;
 
+pub(super) const HASH_FOR_SEED: &str = "hash-for-seed";
+
 #[derive(Clone)]
 pub(super) enum Guess {
     /// The seed is a commitment: the bet's own, or one of these hashes of the history's seeds.
@@ -34,7 +36,7 @@ impl Guess {
     /// The cause, as reports name it.
     pub fn name(&self) -> &str {
         match self {
-            Self::HashForSeed(_) | Self::SeedHashed => "hash-for-seed",
+            Self::HashForSeed(_) | Self::SeedHashed => HASH_FOR_SEED,
             Self::Rounded => "shown-rounded",
             Self::Nonce(1) => "next-nonce",
             Self::Nonce(_) => "previous-nonce",

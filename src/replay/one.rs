@@ -6,8 +6,7 @@ use super::calibrate::calibrate;
 use super::causes::{Cause, Inquiry};
 use super::check::Case;
 use super::oracle::Oracle;
-use super::reading::Reading;
-use super::{FileShape, blank_reading};
+use super::reading::{FileShape, Part, Reading};
 use crate::history::ResultColumn;
 use crate::scheme::{Library, Op};
 use crate::value::Value;
@@ -22,7 +21,7 @@ pub fn compare(
 ) -> Result<(bool, String)> {
     let right = op.rule.run(inputs, &[]).ok().context("the round has no result to compare with")?;
     let column = ResultColumn { field: None, heading: "--saw".to_owned(), is_chosen: true };
-    let (blank, places) = blank_reading(op, shape)?;
+    let (blank, places) = Reading::blank(op, shape)?;
     let shown = vec![shown.trim().to_owned()];
     let reading = calibrate(&blank, places, &[column], &[(shown.clone(), right.clone())])?;
     let seen = reading.seen(&shown, &right)?.context("--saw holds no result")?;
@@ -43,7 +42,7 @@ pub fn compare(
 /// Why a scheme does not reproduce a round of its own, if any cause fits.
 pub fn why_round_misses(op: &Op, library: &Library, inputs: &[Value], expected: &Value) -> Option<String> {
     let column = ResultColumn { field: None, heading: String::new(), is_chosen: true };
-    let part = super::reading::Part { column, at: 0, mark: '.', places: 0, shown_places: 0 };
+    let part = Part { column, at: 0, mark: '.', places: 0, shown_places: 0 };
     let reading = Reading { parts: vec![part], is_sorted: op.is_order_free, ..Reading::default() };
     let right = op.rule.run(inputs, &[]).ok()?;
     why(

@@ -6,11 +6,20 @@ use anyhow::{Result, bail};
 use serde_json::Value as Json;
 
 use crate::history::{self, ResultColumn, Shown, plain};
+use crate::scheme::Op;
 use crate::text::shortened;
 use crate::value::Value;
+use crate::verifier::{NumberFormat, Shape};
 
 /// A double that has been printed and read may be off by this share of itself.
 const PRINTING: f64 = 1e-14;
+
+/// What the user says of how results are shown.
+pub struct FileShape<'a> {
+    /// Only `unit`, `base`, `rename` and `sorted` count.
+    pub shape: &'a Shape,
+    pub is_rounded: bool,
+}
 
 /// One column of results, as it is read.
 #[derive(Clone, Debug)]
@@ -65,6 +74,18 @@ fn is_rounded_to(step: f64, exact: f64, rounded: f64) -> bool {
 }
 
 impl Reading {
+    /// A reading with no columns yet, and the unit if the user gave it.
+    pub fn blank(op: &Op, FileShape { shape, is_rounded }: &FileShape<'_>) -> Result<(Self, Option<i32>)> {
+        let unit = NumberFormat::new(shape, &op.rule)?.unit;
+        let renames = shape.rename.iter().filter_map(|text| text.rsplit_once('='));
+        let words =
+            op.aliases().chain(renames).map(|(theirs, ours)| (theirs.to_owned(), ours.to_owned())).collect();
+        let is_sorted = shape.sorted || op.is_order_free;
+        let reading =
+            Self { parts: Vec::new(), shift: unit.shift, words, is_sorted, is_rounded: *is_rounded };
+        Ok((reading, shape.unit.and(unit.places.try_into().ok())))
+    }
+
     /// What a bet's cells say, as a value like `right`, or `None` if they hold no result.
     pub fn seen(&self, shown: &[String], right: &Value) -> Result<Option<Value>> {
         let mut fields = Vec::new();
@@ -183,9 +204,7 @@ impl Reading {
             ),
         }
     }
-}
 
-impl Reading {
     /// Says which columns were read, and in what unit.
     pub fn note(&self) -> Option<String> {
         let column = |part: &Part| match part.places {

@@ -43,7 +43,6 @@ pub(super) struct Tally {
     pub failed: (Vec<u64>, Option<(Case, Got)>),
     /// The position and the inputs of the first bet of each seed pair.
     pub pairs: IndexMap<u64, (u64, Vec<Value>)>,
-    pub nonces: Nonces,
 }
 
 impl Spread {
@@ -95,15 +94,9 @@ impl Summary {
 }
 
 impl Tally {
-    pub fn skip(&mut self, gap: Gap, why: String, count: u64) {
-        if count > 0 {
-            *self.unasked.entry((gap, why)).or_default() += count;
-        }
-    }
-
-    pub fn add(&mut self, Summary { counts, nonces, pairs, notable }: Summary) {
+    pub fn add(&mut self, Summary { counts, nonces, pairs, notable }: Summary, used: &mut Nonces) {
         self.counts = [self.counts, counts].into_iter().sum();
-        nonces.into_iter().for_each(|(pair, nonce, position)| self.nonces.add(pair, nonce, position));
+        nonces.into_iter().for_each(|(pair, nonce, position)| used.add(pair, nonce, position));
         for (pair, position, inputs) in pairs.into_iter().take(KEPT_PAIRS.saturating_sub(self.pairs.len())) {
             self.pairs.entry(pair).or_insert((position, inputs));
         }
@@ -115,7 +108,8 @@ impl Tally {
                     self.failed.0.push(position);
                     self.failed.1.get_or_insert((case, got));
                 }
-                Outcome::Unasked(gap, why) => self.skip(gap, why, broken.is_none().into()),
+                Outcome::Unasked(..) if broken.is_some() => {}
+                Outcome::Unasked(gap, why) => *self.unasked.entry((gap, why)).or_default() += 1,
             }
             if let Some(broken) = broken {
                 self.broken.0.push(position);

@@ -4,11 +4,11 @@ use maud::html;
 use serde_json::json;
 
 use super::{Report, Verdict};
-use crate::text::{counted, visible};
+use crate::text::visible;
 
 pub fn render(report: &Report) -> String {
     let (message, color) = match report.verdict {
-        Verdict::Conforms => (format!("conforms on {}", counted(report.ops.len(), "op")), "brightgreen"),
+        Verdict::Conforms => (format!("conforms on {}", report.ops_counted()), "brightgreen"),
         Verdict::Passes => (report.headline(), if report.findings.is_empty() { "yellow" } else { "orange" }),
         Verdict::Diverges => (report.headline(), "red"),
         Verdict::Untested => (report.headline(), "lightgrey"),

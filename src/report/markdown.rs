@@ -9,8 +9,7 @@ use regex::Regex;
 
 use super::{Report, Verdict};
 use crate::diagnosis::{Finding, Standing};
-use crate::text::grouped;
-use crate::text::{counted, shortened, visible};
+use crate::text::{grouped, shortened, visible};
 
 /// A word that Markdown and GitHub leave alone: it is no markup, link, mention or emoji.
 static PLAIN: LazyLock<Regex> = LazyLock::new(|| {
@@ -24,7 +23,7 @@ pub fn render(report: &Report) -> String {
         Verdict::Diverges => "❌",
         _ => "⚠️",
     };
-    let (headline, ops) = (report.headline(), counted(report.ops.len(), "op"));
+    let (headline, ops) = (report.headline(), report.ops_counted());
     let (failing, excused): (Vec<_>, Vec<_>) =
         report.problems().into_iter().partition(|problem| problem[0].standing == Standing::Fails);
     let list = |lines: &[String]| lines.iter().map(|line| format!("- {}\n", prose(line))).collect();

@@ -39,7 +39,7 @@ pub enum Verdict {
 }
 
 /// The results of one op of one verifier.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct OpResult {
     pub op: String,
     pub verifier: String,
@@ -156,6 +156,11 @@ impl Report {
         Self { is_of_bets: true, ..Self::new(None) }
     }
 
+    /// How many ops it is about, however many verifiers have each.
+    pub fn ops_counted(&self) -> String {
+        counted(self.ops.iter().map(|op| &op.op).collect::<IndexSet<_>>().len(), "op")
+    }
+
     /// So many of what it counts.
     pub fn counted(&self, count: u64) -> String {
         counted(count, if self.is_of_bets { "bet" } else { "vector" })
@@ -171,6 +176,9 @@ impl Report {
         self.counts = self.ops.iter().map(|op| op.counts).sum();
         if self.counts.passed + self.counts.diverged == 0 && self.untested.is_empty() {
             self.untested.push("no vector was checked: the verifier offers no op".to_owned());
+        }
+        for lines in [&mut self.untested, &mut self.undefined, &mut self.notes] {
+            *lines = IndexSet::<String>::from_iter(lines.drain(..)).into_iter().collect();
         }
         let rank = |finding: &Finding| {
             (finding.standing != Standing::Fails, finding.reach.map_or(1.0, |reach| reach.weight()))
@@ -272,8 +280,11 @@ impl Report {
         let lost = self.ops.iter().filter(|op| {
             op.untested_families().next().is_some() && op.counts.passed + op.counts.diverged > 0
         });
-        let lost = lost.map(|op| {
-            format!("{} went unasked on: {}", op.op, op.untested_families().collect::<Vec<_>>().join(", "))
+        // Ops that lost the same families share a line.
+        let mut ops = IndexMap::<Vec<&str>, IndexSet<&str>>::new();
+        lost.for_each(|op| _ = ops.entry(op.untested_families().collect()).or_default().insert(&op.op));
+        let lost = ops.into_iter().map(|(families, ops)| {
+            format!("{} went unasked on: {}", Vec::from_iter(ops).join(", "), families.join(", "))
         });
         slight.map(|(sentence, _)| sentence).chain(lost).collect()
     }

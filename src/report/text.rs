@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::{Report, Verdict};
 use crate::diagnosis::{Fact, Finding, Standing};
-use crate::text::{counted, grouped, shortened, visible, visible_lines};
+use crate::text::{grouped, shortened, visible, visible_lines};
 
 /// Problems after this many get only their heading.
 const IN_FULL: usize = 12;
@@ -27,12 +27,17 @@ fn indented(text: &str, by: usize) -> String {
     visible_lines(text).replace('\n', &format!("\n{:by$}", ""))
 }
 
-fn write(report: &Report, out: &mut String) -> fmt::Result {
+/// A line for each op, with its verifier if there are several.
+fn write_ops(report: &Report, out: &mut String) -> fmt::Result {
     let width = report.ops.iter().map(|op| op.op.len()).max().unwrap_or(0);
+    let is_project = report.ops.iter().any(|op| op.verifier != report.ops[0].verifier);
     for ops in report.ops.chunk_by(|a, b| a.verifier == b.verifier) {
-        writeln!(out, "{}", visible(&shortened(&ops[0].verifier, 100)))?;
+        let verifier = visible(&shortened(&ops[0].verifier, 100));
+        if !is_project {
+            writeln!(out, "{verifier}")?;
+        }
         for op in ops {
-            let fails = |finding: &Finding| finding.op == op.op && finding.standing == Standing::Fails;
+            let fails = |finding: &Finding| op.has(finding) && finding.standing == Standing::Fails;
             let (style, mark) = match (op.counts.diverged, op.counts.passed) {
                 (1.., _) if !report.findings.iter().any(fails) => (WARN, "known"),
                 (1.., _) => (BAD, "FAIL"),
@@ -42,7 +47,7 @@ fn write(report: &Report, out: &mut String) -> fmt::Result {
             write!(
                 out,
                 "  {style}{mark:5}{style:#} {:width$}  {:>6} passed",
-                op.op,
+                visible(&op.op),
                 grouped(op.counts.passed)
             )?;
             for (count, word) in [(op.counts.diverged, "diverged"), (op.counts.skipped, "skipped")] {
@@ -50,13 +55,15 @@ fn write(report: &Report, out: &mut String) -> fmt::Result {
                     write!(out, ", {} {word}", grouped(count))?;
                 }
             }
-            writeln!(out)?;
+            if is_project { writeln!(out, "  {DIM}{verifier}{DIM:#}")? } else { writeln!(out)? }
         }
     }
+    Ok(())
+}
 
+fn write_problems(report: &Report, out: &mut String) -> fmt::Result {
     for (nth, problem) in report.problems().iter().enumerate() {
         let style = if problem[0].standing == Standing::Fails { BAD } else { WARN };
-        write!(out, "{}", if nth <= IN_FULL { "\n" } else { "" })?;
         writeln!(out, "{style}{}. {}{style:#}", nth + 1, visible(&problem[0].title()))?;
         if nth < IN_FULL {
             writeln!(out, "   {}", indented(&problem[0].sentence(), 3))?;
@@ -65,9 +72,16 @@ fn write(report: &Report, out: &mut String) -> fmt::Result {
                 let shown = if std::mem::replace(&mut last, label) == label { "" } else { label };
                 writeln!(out, "   {DIM}{shown:9}{DIM:#} {}", indented(&text, 13))?;
             }
+            writeln!(out)?;
         }
     }
 
+    if report.problems().len() > IN_FULL { writeln!(out) } else { Ok(()) }
+}
+
+fn write(report: &Report, out: &mut String) -> fmt::Result {
+    write_problems(report, out)?;
+    write_ops(report, out)?;
     for (heading, lines) in [
         ("Not tested", &report.untested),
         ("Unasked", &report.skipped()),
@@ -86,13 +100,7 @@ fn write(report: &Report, out: &mut String) -> fmt::Result {
         Verdict::Diverges => BAD,
         _ => WARN,
     };
-    writeln!(
-        out,
-        "\n{style}{}{style:#} ({} on {})",
-        report.headline(),
-        report.counts,
-        counted(report.ops.len(), "op")
-    )?;
+    writeln!(out, "\n{style}{}{style:#} ({} on {})", report.headline(), report.counts, report.ops_counted())?;
     writeln!(out, "{DIM}{}{DIM:#}", visible(&report.provenance()))
 }
 

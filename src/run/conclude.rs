@@ -13,7 +13,7 @@ use crate::exam::{self, Exam, Outcome};
 use crate::implementation::Subject;
 use crate::observation::{Gap, Got, Tally};
 use crate::report::{OpResult, Report};
-use crate::scheme::Op;
+use crate::scheme::{Library, Op};
 use crate::sync::lock;
 use crate::verifier::{Binding, Check, Running, Verifier};
 
@@ -71,7 +71,6 @@ pub(super) fn add_outcome(
     report.untested.extend(outcome.untested);
     report.unasked.extend(outcome.unasked);
     report.undefined.extend(outcome.undefined);
-    report.notes.extend(notes(&subject.op));
 }
 
 /// Whether a check is right on the vectors of an op, unless it cannot be asked. A shape that leaves every round
@@ -98,13 +97,15 @@ fn may_have_another_shape(Outcome { tally, is_unsteady, .. }: &Outcome) -> bool 
         && !fairvec_harness::interrupted()
 }
 
-/// What a user of an op should know of its rule.
-fn notes(op: &Op) -> impl Iterator<Item = String> {
-    let (name, is_unproven) = (&op.name, !op.is_built_in() && op.rounds == 0);
-    let unproven = is_unproven.then(|| {
+/// What a user of a report's ops should know of their rules.
+pub(super) fn notes(report: &Report, library: &Library) -> Vec<String> {
+    let ops = || library.ops().iter().filter(|op| report.ops.iter().any(|result| result.op == op.name));
+    let unproven = ops().filter(|op| !op.is_built_in() && op.rounds == 0).map(|op| op.name.as_str());
+    let unproven = Some(Vec::from_iter(unproven).join(", ")).filter(|names| !names.is_empty());
+    let unproven = unproven.map(|names| {
         format!(
-            "the scheme lists no real rounds for {name}, so nothing shows that the scheme itself is right"
+            "the scheme lists no real rounds for {names}, so nothing shows that the scheme itself is right"
         )
     });
-    op.note.iter().map(move |note| format!("{name}: {note}")).chain(unproven)
+    ops().filter_map(|op| Some(format!("{}: {}", op.name, op.note.as_ref()?))).chain(unproven).collect()
 }

@@ -62,8 +62,8 @@ pub fn run(checks: &[Check], settings: &Settings, progress: Progress<'_>) -> Res
             format!("{} is in the config with no `op`: name its op, or delete its check", check.label());
         if settings.narrow.is_empty() { &mut run.report.untested } else { &mut run.report.notes }.push(what);
     }
-    // With a verifier on the command line, its ops are the patterns that narrow the run.
-    run.report.untested.dedup();
+    let notes = conclude::notes(&run.report, &settings.library);
+    run.report.notes.extend(notes);
     run.report.list_serious_gaps();
     run.report.vectors = hex::encode(run.digest.finalize());
     Ok(run.report)

@@ -72,8 +72,9 @@ pub fn reach_of<'a>(vectors: impl IntoIterator<Item = (&'a Vector, bool)>, typed
     let aimed = families.into_values().reduce(f64::max);
     let sampled = (random.failed > 0.0).then(|| random.failed / random.all);
     // A few random failures are a rough measure, so the edges' figure stands where it is near.
+    let slack = if random.failed < 3.0 { 30.0 / random.failed.powi(2) } else { 3.0 };
     let is_near =
-        |aimed: &f64| likely.contains(aimed) && sampled.is_some_and(|sampled| *aimed * 3.0 > sampled);
+        |aimed: &f64| likely.contains(aimed) && sampled.is_some_and(|sampled| aimed * slack > sampled);
     let share = aimed.filter(|aimed| is_near(aimed) && random.failed < ENOUGH as f64).or(sampled).or(aimed);
     match share.map(Reach::share) {
         Some(share) if typed && by_typing => Some(Reach::Typed.wider(share)),

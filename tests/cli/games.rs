@@ -180,3 +180,35 @@ fn the_steps_of_a_word_as_wide_as_the_digest_are_asked() {
     assert_eq!(run("floor(x % 50000 / 49999)", "x % 50000n === 49999n"), "conforms");
     assert_eq!(run("floor(x % 50000 / 49999)", "0"), "diverges");
 }
+
+#[test]
+fn each_combination_is_asked_of_a_rule_that_draws_nothing() {
+    let scheme =
+        "format = 1\nname = 'my'\n[ops.pays]\noffered = 'mines + picks <= 25'\nresult = 'mines * picks'
+        inputs = { mines = { min = 1, max = 24 }, picks = { min = 1, max = 24 } }";
+    let project = Project::new();
+    project.write("my.toml", scheme);
+    project.fairvec(&["generate", "--scheme=my.toml", "--op=my", "--random=0", "--out=vectors"]).exits(0);
+    let file: Value = serde_json::from_str(&project.read("vectors/my/pays.json")).unwrap();
+    let inputs = file["vectors"].as_array().unwrap().iter().map(|vector| vector["input"].to_string());
+    assert_eq!(inputs.collect::<std::collections::HashSet<_>>().len(), 24 * 25 / 2);
+}
+
+#[test]
+fn two_faults_that_cancel_out_are_not_named_for_one_slight_bug() {
+    let scheme = "format = 1\nname = 'my'\n[ops.case]\nfrom = 'stake/dice'\nmap.exact = 'x % 100000 + 1'
+        tables.items = [[1, 'common'], [70001, 'rare'], [99901, 'epic']]
+        result = '{ticket: drawn, item: band(items, drawn)}'";
+    let source = "import { createHmac } from 'node:crypto';
+        export function open(s, c, n) {
+          const ticket = createHmac('sha256', s).update(`${c}:${n}:0`).digest().readUInt32BE(0) % 100000 + 1;
+          return { ticket, item: ticket < 70000 ? 'common' : ticket < 99900 ? 'rare' : 'epic' };
+        }";
+    let project = Project::new();
+    let ran = project.write("my.toml", scheme).write("c.mjs", source).run(&[
+        "--scheme=my.toml",
+        "--op=my",
+        "--js=c.mjs#open",
+    ]);
+    assert!(ran.exits(1).causes().len() == 1 && !ran.text.contains("every round"), "{}", ran.text);
+}

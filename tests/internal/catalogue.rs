@@ -128,11 +128,12 @@ fn diagnosis_names_every_fault_that_is_caught() {
                     || finding.also_fits.contains(&fault.name)
             };
             let causes: Vec<_> = found.iter().map(Finding::name).collect();
-            // A fault that only leaves rounds undefined, as an index past a list does, predicts no answer.
+            // A fault that leaves many rounds undefined, or does nothing else, predicts too little to be named.
             let mut caught = vectors.iter().filter(|vector| vector.catches(&faulty));
             let is_undefined =
                 |it: &Vector| matches!(faulty.run(&it.input, &it.forged), Err(NoResult::Undefined(_)));
-            let is_excused = causes == [None] && caught.all(is_undefined);
+            let is_vague = vectors.iter().filter(|it| is_undefined(it)).count() * 4 > vectors.len();
+            let is_excused = causes == [None] && (is_vague || caught.all(is_undefined));
             (found.len() != 1 || !names(&found[0]) && !is_excused).then(|| format!("{causes:?}"))
         },
     );

@@ -67,7 +67,7 @@ final class ClassPatch {
             } else if (tag == INTEGER) {
                 numbers.add(String.valueOf(file.getInt(at)));
             } else if (tag == LONG || tag == DOUBLE) {
-                numbers.add(tag == LONG ? String.valueOf(file.getLong(at)) : String.valueOf(file.getDouble(at)));
+                numbers.add(tag == LONG ? "" + file.getLong(at) : "" + file.getDouble(at));
                 // These constants take two places in the pool.
                 index++;
             }

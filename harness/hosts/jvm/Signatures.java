@@ -27,7 +27,8 @@ final class Signatures {
     /** The numbers that are written in the class of a method, which may be its limits and borders. */
     static List<String> numbers(Target target) throws IOException {
         Class<?> owner = target.overloads.functions.get(0).body.getDeclaringClass();
-        try (InputStream file = owner.getResourceAsStream("/" + owner.getName().replace('.', '/') + ".class")) {
+        String path = "/" + owner.getName().replace('.', '/') + ".class";
+        try (InputStream file = owner.getResourceAsStream(path)) {
             return file == null ? List.of() : new ClassPatch(file.readAllBytes(), owner).numbers;
         }
     }

@@ -35,7 +35,7 @@ did not name. A command after -- runs as it is.
 Examples:
   fairvec init src
   fairvec init src/fair.ts#roll
-  fairvec init verify.html
+  fairvec init --add verify.html
   fairvec init server/build/classes web/src
   fairvec init --jvm build/classes/kotlin/main#casino.Dice
   fairvec init -- python3 verify.py"
@@ -51,6 +51,9 @@ pub struct Args {
     check: CheckOptions,
     #[command(flatten)]
     schemes: Schemes,
+    /// Adds to the checks of a fairvec.toml that exists, and uses its schemes
+    #[arg(long, conflicts_with = "schemes")]
+    add: bool,
     /// The longest wait for one call [default: 3, and 60 for the start]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<f64>,
@@ -118,8 +121,12 @@ impl Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let is_free = Path::new(CONFIG_NAME).symlink_metadata().is_err();
-    ensure!(is_free, "{CONFIG_NAME} exists, and init never overwrites one; move it away first");
-    let library = args.schemes.library()?;
+    ensure!(
+        is_free || args.add,
+        "{CONFIG_NAME} exists, and init never overwrites one; use --add, or move it away first"
+    );
+    let mut library = args.schemes.library()?;
+    let earlier = args.add.then(|| Config::read(Path::new(CONFIG_NAME), &mut library)).transpose()?;
     let patience = Patience { timeout: args.timeout.map(Duration::from_secs_f64), jobs: None };
     let (places, ops) = (args.places(args.path.as_ref(), &library)?, library.select(&args.check.op)?);
     Pins::parse(&args.check.shape.set)?.require_used(ops.iter().copied())?;
@@ -134,7 +141,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     if interrupted() {
         return Ok(Exit::Interrupted);
     }
-    let entries = match found {
+    let mut entries = match found {
         Ok(entries) => entries,
         Err(StartError(why)) => {
             let label = match &places {
@@ -148,8 +155,19 @@ pub fn run(args: &Args) -> Result<Exit> {
             return Ok(Exit::Untested);
         }
     };
-    let text = Config::text(&args.schemes, &entries);
-    let written = File::create_new(CONFIG_NAME).and_then(|mut file| file.write_all(text.as_bytes()));
+    let is_of_use = entries.iter().any(|(_, reason)| reason.is_none());
+    let (file, head) = match earlier {
+        Some(Config { checks, .. }) => {
+            let has_it = |new: &Check, old: &Check| {
+                old.verifier == new.verifier && (old.ops == new.ops || new.ops.is_empty())
+            };
+            entries.retain(|(new, _)| !checks.iter().any(|old| has_it(new, old)));
+            (File::options().append(true).open(CONFIG_NAME), "\n".to_owned())
+        }
+        None => (File::create_new(CONFIG_NAME), Config::head(&args.schemes)),
+    };
+    let written =
+        file.and_then(|mut file| file.write_all((head + &Config::checks_text(&entries)).as_bytes()));
     written.with_context(|| format!("cannot write {CONFIG_NAME}"))?;
     let unassigned = entries.iter().filter(|(_, reason)| reason.is_some()).count();
     let next = match unassigned {
@@ -158,8 +176,11 @@ pub fn run(args: &Args) -> Result<Exit> {
             format!(", {unassigned} of them with no op. Name the op of each or delete it, then: fairvec run")
         }
     };
-    say(&format!("\nWrote {CONFIG_NAME} with {}{next}\n", counted(entries.len(), "check")));
-    Ok(if unassigned == entries.len() { Exit::Untested } else { Exit::Success })
+    say(&format!(
+        "\nWrote {CONFIG_NAME} with {}{next}\n",
+        counted(entries.len(), if args.add { "more check" } else { "check" })
+    ));
+    Ok(if is_of_use { Exit::Success } else { Exit::Untested })
 }
 
 fn say_line(line: &str) {

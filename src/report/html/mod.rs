@@ -12,8 +12,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::{Report, Verdict};
 use crate::diagnosis::{Example, Finding, Standing, Style};
-use crate::text::grouped;
-use crate::text::{counted, visible, visible_lines};
+use crate::text::{grouped, visible, visible_lines};
 
 /// Problems after this many are not drawn.
 const DRAWN: usize = 50;
@@ -49,7 +48,7 @@ pub fn render(report: &Report) -> String {
             body {
                 header.card.(tone) {
                     div {
-                        p.brand { "fairvec · " (counted(report.ops.len(), "op")) }
+                        p.brand { "fairvec · " (report.ops_counted()) }
                         h1 { (report.headline()) }
                         p { (meaning) }
                     }

@@ -174,3 +174,23 @@ fn what_cannot_be_tried_is_explained() {
     init(&project, &["Dice.kt"]).exits(2).says("compiled classes");
     init(&project, &[]).exits(2).says("give one verifier");
 }
+
+#[test]
+fn add_keeps_the_config_and_appends_what_is_new() {
+    let source = |name: &str, range: u32| {
+        format!(
+            "import {{ createHmac }} from 'node:crypto';
+             export const {name} = (serverSeed, clientSeed, nonce) => Math.floor(
+               createHmac('sha256', serverSeed).update(`${{clientSeed}}:${{nonce}}:0`).digest().readUInt32BE(0) / 2 ** 32 * {range});"
+        )
+    };
+    let project = Project::new();
+    project.write("a.mjs", source("dice", 10001)).write("b.mjs", source("roulette", 37));
+    project.fairvec(&["init", "a.mjs"]).exits(0);
+    let first = project.read("fairvec.toml") + "# my own remark";
+    project.write("fairvec.toml", &first).fairvec(&["init", "b.mjs"]).exits(2).says("--add");
+    project.fairvec(&["init", "--add", "b.mjs"]).exits(0).says("1 more check");
+    project.fairvec(&["init", "--add", "a.mjs"]).exits(0).says("0 more checks");
+    assert!(project.read("fairvec.toml").starts_with(&first));
+    project.run(&[]).exits(0).says("on 2 ops");
+}

@@ -167,3 +167,30 @@ fn lists_records_and_a_casinos_own_words_are_read() {
         .exits(0)
         .says("the order of the items");
 }
+
+#[test]
+fn a_history_of_several_games_gets_one_verdict() {
+    let row = |it: &Bet| {
+        let fraction = super::fraction(&it.server, &it.client, it.nonce);
+        let game = match it.nonce % 4 {
+            0 => format!("Dice,,{}", it.shown),
+            1 => format!("Wheel,risk=low;segments=30,{}", (fraction * 30.0).floor()),
+            2 => format!("Colours,,{}", if fraction < 0.5 { "red" } else { "black" }),
+            _ => "Poker,,folded".to_owned(),
+        };
+        format!("{},{},{},{game}", it.server, it.client, it.nonce)
+    };
+    let scheme =
+        "format = 1\nname = 'my'\n[ops.colours]\nfrom = 'stake/dice'\nmap.double = 'floor(x / 2^32 * 38)'
+        result = \"{pocket: drawn, colour: if drawn < 19 then 'red' else 'black'}\"";
+    let project = Project::new();
+    project.write(
+        "b.csv",
+        format!("Server Seed,Client Seed,Nonce,Game,Settings,Result\n{}", lines(&bets(40), row)),
+    );
+    let ran = project
+        .write("my.toml", scheme)
+        .reported("replay", &["b.csv", "--scheme=my.toml", "--op=stake", "--op=my"]);
+    assert_eq!((ran.exits(0).count("passed"), ran.count("skipped")), (30, 10), "{}", ran.text);
+    assert!(!ran.says("10 bets of Poker").says("no column for `pocket`").text.contains("gap"));
+}
