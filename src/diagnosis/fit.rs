@@ -112,6 +112,9 @@ impl<'a> Fitter<'a> {
         let role = |at: usize| {
             let (_, rule) = self.with(&[at])?;
             let after: Vec<Comparison> = witnesses.iter().map(|clue| clue.compare(&rule)).collect();
+            // A fault that leaves these rounds with no result predicts nothing, and is slow to try with each other.
+            let is_void = |it: &Comparison| matches!(it.reading.outcome, Err(NoResult::Undefined(_)));
+            (witnesses.len() < 3 || !after.iter().all(is_void)).then_some(())?;
             let explains = after.iter().any(|it| !it.contradicts());
             let acts = before.iter().zip(&after).any(|(before, after)| has_changed(before, after));
             (explains || !self.faults[at].is_unusual).then_some((at, acts, explains))

@@ -16,6 +16,9 @@ use crate::vector::Vector;
 use crate::vector::family::ORDINARY;
 use crate::vector::json::write_ascii;
 
+/// So many ops are asked at a time, so that memory does not grow with their number.
+const OPS_AT_ONCE: usize = 8;
+
 /// Is called with the op's name for each vector that is done.
 pub type Progress<'a> = &'a (dyn Fn(&str) + Sync);
 
@@ -127,9 +130,25 @@ impl Exam<'_> {
 
 /// Asks the vectors of all the exams of one implementation, and adds them to `digest`.
 pub fn ask_all(exams: &[Exam<'_>], digest: &Mutex<Sha256>, progress: Progress<'_>) -> Result<(), String> {
-    let Some(&Exam { implementation, .. }) = exams.first() else { return Ok(()) };
+    for some in exams.chunks(OPS_AT_ONCE) {
+        ask_some(some, exams, digest, progress)?;
+        if exams.len() > OPS_AT_ONCE {
+            some.iter().for_each(|exam| lock(&exam.tally).forget_if_clean());
+        }
+    }
+    Ok(())
+}
+
+/// Asks `exams`, which are some of `all`.
+fn ask_some(
+    exams: &[Exam<'_>],
+    all: &[Exam<'_>],
+    digest: &Mutex<Sha256>,
+    progress: Progress<'_>,
+) -> Result<(), String> {
+    let implementation = exams[0].implementation;
     let on_response = &|Question { subject, mark, vector }, response: Response| {
-        let (exam, judgement) = (&exams[subject], response.judge(&vector));
+        let (exam, judgement) = (&all[subject], response.judge(&vector));
         match mark == subject {
             true => lock(&exam.tally).record(vector, judgement),
             false => lock(&exam.probes).record(vector, judgement),
@@ -151,7 +170,7 @@ pub fn ask_all(exams: &[Exam<'_>], digest: &Mutex<Sha256>, progress: Progress<'_
     if implementation.why_unforgeable().is_none() {
         // Probes have marks of their own, since a verifier that they crash has done nothing wrong.
         let probes = exams.iter().flat_map(|exam| exam.prepared(exam.probes()));
-        let probes = Vec::from_iter(probes.map(|it| Question { mark: exams.len() + it.subject, ..it }));
+        let probes = Vec::from_iter(probes.map(|it| Question { mark: all.len() + it.subject, ..it }));
         implementation.ask(&mut probes.into_iter(), on_response)?;
     }
     let rest: Vec<_> = exams.iter().flat_map(|exam| exam.prepared(exam.rest())).collect();

@@ -9,7 +9,10 @@ use crate::edges;
 use crate::faults;
 use crate::observation::{Gap, Skipped, Tally};
 use crate::scheme::Op;
+use crate::scheme::Op;
+use crate::suite::Recipe;
 use crate::suite::{RarityEstimator, reach_of};
+use crate::value::Value;
 use crate::vector::{Reach, Vector, family};
 
 /// An edge that the ordinary rounds should have met this many times needs no vector of its own.
@@ -32,7 +35,7 @@ pub(super) fn unasked(exam: &Exam<'_>, tally: &Tally, is_named: bool) -> Vec<Una
         (exam.supply.is_repeat(), "the vectors that --vector does not choose"),
         (exam.subject.takes_digest, "the hashing, since the function is given its digest"),
         (
-            exam.subject.is_sorted && !op.is_order_free && gives_list(tally),
+            exam.subject.is_sorted && !op.is_order_free && gives_list(op),
             "the order of the list, since it is sorted",
         ),
         (
@@ -56,9 +59,10 @@ pub(super) fn unasked(exam: &Exam<'_>, tally: &Tally, is_named: bool) -> Vec<Una
         .collect()
 }
 
-fn gives_list(tally: &Tally) -> bool {
-    let mut answers = tally.observations.iter().flat_map(|seen| &seen.vector.expected);
-    answers.any(|answer| answer.items().is_some())
+fn gives_list(op: &Op) -> bool {
+    let is_listed =
+        |result: &Value| result.members().into_iter().chain([result]).any(|it| it.items().is_some());
+    Recipe::default().ordinary(op).take(8).any(|round| round.expected.as_ref().is_some_and(is_listed))
 }
 
 /// Whether the stored files hold less than their headers say. One that says nothing may hold anything.

@@ -184,6 +184,13 @@ impl Tally {
         }
     }
 
+    /// Lets go of the vectors, if none has failed or gone unasked, since nothing will then look at them.
+    pub fn forget_if_clean(&mut self) {
+        if self.failures.count == 0 && self.skips.is_empty() {
+            (self.observations, self.is_partial) = (Vec::new(), true);
+        }
+    }
+
     /// Whether hardly more ordinary rounds are right than if each had got the answer to another.
     pub fn is_right_only_by_chance(&self) -> bool {
         let rounds: Vec<_> = self.observations.iter().filter(|seen| seen.vector.edge.is_none()).collect();

@@ -192,5 +192,6 @@ fn a_history_of_several_games_gets_one_verdict() {
         .write("my.toml", scheme)
         .reported("replay", &["b.csv", "--scheme=my.toml", "--op=stake", "--op=my"]);
     assert_eq!((ran.exits(0).count("passed"), ran.count("skipped")), (30, 10), "{}", ran.text);
-    assert!(!ran.says("10 bets of Poker").says("no column for `pocket`").text.contains("gap"));
+    // Only the bets that no op takes leave gaps.
+    ran.says("10 bets of Poker").says("no column for `pocket`").says("10 gaps");
 }
