@@ -9,7 +9,6 @@ use crate::edges;
 use crate::faults;
 use crate::observation::{Gap, Skipped, Tally};
 use crate::scheme::Op;
-use crate::scheme::Op;
 use crate::suite::Recipe;
 use crate::suite::{RarityEstimator, reach_of};
 use crate::value::Value;
