@@ -23,6 +23,8 @@ fn each(ran: &Ran, key: &str) -> Vec<Value> {
 fn each_gets_its_cause_its_stage_and_its_evidence() {
     let bugs = [
         (ROLL, "constant", "constant-answer", json!(null), "You give 9999 whatever"),
+        (DICE, "onlyRejected", "always-throws", json!("map"), "all rejected"),
+        ("stake/mines", "emptyPool", "never-answers", json!(null), "never give a result"),
         (ROLL, "throws", "always-throws", json!(null), "no such library"),
         (
             DICE,

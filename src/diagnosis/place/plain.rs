@@ -11,18 +11,28 @@ use crate::diagnosis::inquiry::Inquiry;
 use crate::faults::Stage;
 use crate::observation::Got;
 use crate::text::{counted, shortened};
+use crate::value::Value;
 use crate::vector::Reach;
 
 /// The finding for a verifier that does the same whatever it is asked.
 pub fn plain(inquiry: &Inquiry<'_>) -> Option<Placed> {
     let asked: Vec<&Clue> = inquiry.clues.iter().filter(|clue| clue.seen.vector.expected.is_some()).collect();
     let first = asked.first().filter(|_| asked.len() >= LEAST_EVIDENCE)?;
-    let all = |test: fn(&Got) -> bool| asked.iter().all(|clue| clue.seen.wrong.as_ref().is_some_and(test));
+    // Many faults leave a verifier with no result, so the few edges that do get one are no ground for a name.
+    let ordinary = Vec::from_iter(asked.iter().copied().filter(|clue| clue.is_ordinary()));
+    let usual = if ordinary.len() >= LEAST_EVIDENCE { &ordinary } else { &asked };
+    let all = |test: fn(&Got) -> bool| usual.iter().all(|clue| clue.seen.wrong.as_ref().is_some_and(test));
+    let is_void = |got: &Got| match got {
+        Got::Answer(Value::List(items)) => {
+            items.first() == Some(&Value::Null) && items.iter().all(|it| *it == Value::Null)
+        }
+        other => matches!(other, Got::Malformed(_)),
+    };
     let placed = Placed { stage: stage(inquiry, &asked), ..Placed::default() };
     let placed = if all(|got| matches!(got, Got::Refusal(_))) {
         let fix = "Run the Repeat command, and read the error.";
-        placed.because("always-throws", "6.3", "You refuse, or throw on, every input.", fix)
-    } else if all(|got| matches!(got, Got::Malformed(_))) {
+        placed.because("always-throws", "6.3", "You refuse, or throw on, every ordinary input.", fix)
+    } else if all(is_void) {
         let fix =
             "Give a result of the op's type, or say with --field or --pattern where in your output it is.";
         placed.because("never-answers", "6.1", "You never give a result of the op's type.", fix)
@@ -35,7 +45,10 @@ pub fn plain(inquiry: &Inquiry<'_>) -> Option<Placed> {
     };
     let is_taken = |clue: &Clue| clue.seen.wrong.as_ref().is_some_and(|got| !got.is_breakdown());
     let clues = (0..inquiry.clues.len()).filter(|&at| is_taken(&inquiry.clues[at])).collect();
-    Some(Placed { clues, ..placed.showing(format!("all {} get that", counted(asked.len(), "vector"))) })
+    Some(Placed {
+        clues,
+        ..placed.showing(format!("all {} get that", counted(usual.len(), "ordinary vector")))
+    })
 }
 
 /// For a verifier that never shows what it makes of a digest, only its hashes tell how far it gets.
