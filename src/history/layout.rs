@@ -109,7 +109,10 @@ impl Layout {
             }
             (Some(game), _) => has_number(game),
             (None, 1) => sources().any(has_number),
-            (None, _) => sources().filter(is_filled).count() > 1,
+            (None, _) => {
+                let has_result = || self.results.iter().any(|(_, source)| is_filled(&source));
+                sources().filter(is_filled).count() > 1 || sources().any(has_number) && has_result()
+            }
         }
     }
 

@@ -102,11 +102,11 @@ impl Trial<'_> {
         }
         let best = UNITS.map(with).into_iter().min_by_key(|part| Reverse(self.reproduced(part).len()));
         let (best, natural) = (best.context("there is a unit")?, with(shown_places));
-        let is_plain = best.places == shown_places || best.places == 0;
+        let is_few = self.pairs(&best).len() < ENOUGH;
+        let is_plain = best.places == shown_places || best.places == 0 && is_few;
         if self.is_borne_out(&best) || is_plain && !self.reproduced(&best).is_empty() {
             return Ok(best);
         }
-        let is_few = self.pairs(&best).len() < ENOUGH;
         ensure!(
             !is_few || self.reproduced(&best).is_empty(),
             "so few bets do not show the unit of {:?}: if 1 of the op's result is {} there, give --unit {1}",

@@ -92,6 +92,9 @@ fn an_unrevealed_seed_is_unasked_and_all_unrevealed_is_untested() {
     assert_eq!((&ran.json["verdict"], ran.count("passed"), ran.count("skipped")), (&"passes".into(), 20, 20));
     ran.says("not revealed");
     replay(csv(&bets[20..]), &[]).exits(3);
+    let bare = lines(&bets, |it| format!("{},{},{}", it.server, it.nonce, it.shown));
+    let ran = replay(format!("server_seed,nonce,roll\n{bare}"), &["--set=client_seed=client0"]);
+    assert_eq!((ran.count("passed"), ran.count("skipped")), (20, 20));
 }
 
 #[test]
