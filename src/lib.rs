@@ -53,6 +53,8 @@ mod files;
 #[cfg(feature = "cli")]
 mod gate;
 #[cfg(feature = "cli")]
+mod infer;
+#[cfg(feature = "cli")]
 mod options;
 #[cfg(feature = "cli")]
 mod report;

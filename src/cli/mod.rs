@@ -4,6 +4,7 @@ mod demo;
 mod diff;
 mod explain;
 mod generate;
+mod infer;
 mod init;
 mod list;
 mod mine;
@@ -44,6 +45,8 @@ enum Command {
     Init(Box<init::Args>),
     /// Compare two implementations on every edge, with no scheme
     Diff(Box<diff::Args>),
+    /// Find the rule behind some real rounds or a function, and write it as a scheme
+    Infer(Box<infer::Args>),
     /// Show each step of one round
     Explain(explain::Args),
     /// List the ops, the faults or the families of vectors
@@ -115,6 +118,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Run(args) => run::run(&args),
         Command::Init(args) => init::run(&args),
         Command::Diff(args) => diff::run(*args),
+        Command::Infer(args) => infer::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::List(args) => list::run(&args),
         Command::Demo => demo::run(),

@@ -31,6 +31,7 @@ pub use target::{DigestPattern, DigestTarget, Words, count};
 pub use turns::{Played, Turns, Witness, with_new_seeds};
 
 use crate::scheme::Op;
+use crate::text::visible;
 use crate::vector::Vector;
 
 /// The edges of an op.
@@ -83,5 +84,9 @@ pub fn unmined(op: &Op, seed: &str, targets: &[DigestTarget<'_>]) -> Edges {
         ..=3 => format!("{why}, on: {}", notes.join("; ")),
         all => format!("{why}, on: {}; and {} more", notes[..3].join("; "), all - 3),
     };
-    Edges { vectors: maker.vectors, undefined: undefined.into_iter().map(sentence).collect() }
+    let open = op.rule.open.iter().map(|point| {
+        let readings = point.rivals.len() + 1;
+        format!("any round on which the {readings} readings of an open point differ: {}", visible(&point.name))
+    });
+    Edges { vectors: maker.vectors, undefined: open.chain(undefined.into_iter().map(sentence)).collect() }
 }

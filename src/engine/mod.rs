@@ -36,10 +36,21 @@ struct Round<'a, 'h> {
 impl Rule {
     /// The outcome of a round, with each of `forged` in place of its real digest.
     pub fn run(&self, inputs: &[Value], forged: &[Forgery]) -> Outcome {
-        self.run_with(inputs, forged, &mut [])
+        self.unless_open(self.run_with(inputs, forged, &mut []), inputs, forged)
     }
 
-    /// The outcome of a round in which each of `hooks`, in turn, sees and may change each value.
+    /// The `outcome` of a round, or none if a rival reading of an open point gives another (clause 6.4).
+    pub fn unless_open(&self, outcome: Outcome, inputs: &[Value], forged: &[Forgery]) -> Outcome {
+        let mut rivals = self.open.iter().flat_map(|point| &point.rivals);
+        let is_undefined = matches!(outcome, Err(NoResult::Undefined(_)));
+        match is_undefined || rivals.all(|rival| is_same(&outcome, &rival.run(inputs, forged))) {
+            true => outcome,
+            false => Err(NoResult::Undefined("the readings of an open point differ")),
+        }
+    }
+
+    /// The outcome of a round in which each of `hooks`, in turn, sees and may change each value. Open points are
+    /// left aside, since a hook may make a round that no rival reading can play again.
     pub fn run_with(&self, inputs: &[Value], forged: &[Forgery], hooks: &mut [&mut dyn Hooks]) -> Outcome {
         self.run_noted(inputs, forged, hooks, None)
     }
@@ -69,6 +80,14 @@ impl Rule {
         };
         let result = round.block(&self.body)?;
         hooks.iter_mut().try_fold(result, |result, hook| hook.result(result))
+    }
+}
+
+/// Whether one verifier can be right on both outcomes.
+pub fn is_same(a: &Outcome, b: &Outcome) -> bool {
+    match (a, b) {
+        (Ok(a), Ok(b)) => a.accepts(b),
+        _ => matches!((a, b), (Err(NoResult::Refused(_)), Err(NoResult::Refused(_)))),
     }
 }
 

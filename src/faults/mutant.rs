@@ -41,7 +41,7 @@ pub struct Mutant {
 impl From<&Rule> for Mutant {
     /// A verifier with no fault yet. It does not know what its rule leaves undefined, and carries on there.
     fn from(rule: &Rule) -> Self {
-        let mut rule = rule.clone();
+        let mut rule = Rule { open: Arc::default(), ..rule.clone() };
         rule.body
             .formulas_mut()
             .into_iter()

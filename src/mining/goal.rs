@@ -86,7 +86,7 @@ impl<'a> Goal<'a> {
     fn play(&self, inputs: &[Value], watcher: &mut dyn crate::engine::Hooks) -> Option<Vector> {
         let outcome = match self.rehashed {
             Some(mutant) => mutant.run_watched(inputs, &[], &mut [watcher]),
-            None => self.op.rule.run_with(inputs, &[], &mut [watcher]),
+            None => self.op.rule.unless_open(self.op.rule.run_with(inputs, &[], &mut [watcher]), inputs, &[]),
         };
         Vector::from_outcome(inputs.to_vec(), Vec::new(), outcome, None).ok()
     }

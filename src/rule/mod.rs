@@ -36,6 +36,16 @@ pub struct Rule {
     pub offered: Option<Arc<Expr>>,
     pub streams: Vec<Stream>,
     pub body: Block,
+    /// What is not established of it (clause 6.4).
+    pub open: Arc<[OpenPoint]>,
+}
+
+/// A part of a rule that can be read in more than one way.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OpenPoint {
+    pub name: String,
+    /// The whole rule under each other reading. A round on which one of these gives another outcome is undefined.
+    pub rivals: Vec<Rule>,
 }
 
 /// Some steps, and the value that they come to.

@@ -69,6 +69,7 @@ pub(super) fn add_outcome(
     report.ops.push(OpResult::new(subject, &outcome.tally));
     report.findings.extend(outcome.findings);
     report.untested.extend(outcome.untested);
+    report.untested.extend(circular(check, &subject.op));
     report.unasked.extend(outcome.unasked);
     report.undefined.extend(outcome.undefined);
     report.notes.extend(notes(&subject.op));
@@ -96,6 +97,19 @@ fn may_have_another_shape(Outcome { tally, is_unsteady, .. }: &Outcome) -> bool 
         && was_reached
         && !is_unsteady
         && !fairvec_harness::interrupted()
+}
+
+/// Why an op cannot vouch for a function, if it was read off that function and no real round backs it.
+fn circular(check: &Check, op: &Op) -> Option<String> {
+    let (function, sha256) = op.inferred_from().filter(|_| op.rounds == 0)?;
+    check.is_function(function, sha256).then(|| {
+        format!(
+            "{} was inferred from {} itself, so their agreeing shows nothing: add real rounds from the casino \
+             to the scheme",
+            op.name,
+            check.label()
+        )
+    })
 }
 
 /// What a user of an op should know of its rule.

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::inputs;
-use super::{Library, Op, Origin, SCHEME_FORMAT, checks, inherit, keys, rounds, steps, tables};
+use super::{Library, Op, Origin, SCHEME_FORMAT, checks, inherit, keys, open, rounds, steps, tables};
 use crate::document::{Checked, Node, Toml, suggest};
+use crate::rule::Rule;
 
 /// The most ops in one file.
 const MAX_OPS: usize = 100;
@@ -64,14 +65,17 @@ pub(super) fn read(text: &str, origin: &Origin, library: &Library) -> Checked<Ve
             checks::inputs_are_used(&lowered.rule, own)?;
             checks::tables_are_used(&lowered.rule, own)?;
         }
-        let rule = lowered.rule;
         let rounds = own.optional("rounds", |rounds| rounds.list(Ok))?.unwrap_or_default();
         if let Some(extra) = rounds.get(MAX_ROUNDS - ops.iter().map(|op| op.rounds).sum::<usize>()) {
             return extra.fail(format!("a scheme lists {MAX_ROUNDS} rounds at most"));
         }
         let is_order_free = table.flag("any_order")
             || table.get("collect").is_some_and(|collect| collect.is("sort", "any"))
-                && rule.body.result.sorts();
+                && lowered.rule.body.result.sorts();
+        let misses = |rule: &Rule| {
+            rounds.iter().filter(|round| rounds::check(rule, is_order_free, round).is_err()).count()
+        };
+        let rule = open::lower(lowered.rule, &table, &tables, misses)?;
         rounds.iter().try_for_each(|round| rounds::check(&rule, is_order_free, round))?;
         ops.push(Op {
             name: format!("{name}/{key}"),

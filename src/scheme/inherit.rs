@@ -39,6 +39,16 @@ pub(super) fn stages(op: &Node, step: &Node) -> Checked<Node> {
     Ok(Node { value: Toml::Table(entries), ..step.clone() })
 }
 
+/// The table of an op under some readings of its open points.
+pub(super) fn overlaid<'a>(op: &Node, readings: impl IntoIterator<Item = &'a Node>) -> Checked<Node> {
+    let (mut entries, mut place) = (op.entries()?.clone(), op);
+    for reading in readings {
+        reading.entries()?.iter().for_each(|(key, node)| lay(&mut entries, key, node));
+        place = reading;
+    }
+    Ok(Node { value: Toml::Table(entries), span: place.span.clone(), key_span: place.key_span.clone() })
+}
+
 fn lay(entries: &mut IndexMap<String, Node>, stage: &str, node: &Node) {
     let mut node = node.clone();
     if let Toml::Table(own) = &mut node.value {

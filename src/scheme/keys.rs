@@ -41,12 +41,22 @@ pub static OP: LazyLock<Takes> = LazyLock::new(|| {
         key("order", Text.list(), "Each input once, in positional order."),
         key("inner", hashing([]), "A digest that `derive` uses as {inner} or {inner:bytes}."),
     ];
+    let function = vec![
+        key("function", Text, "FILE#name or CLASSPATH#pkg.Class.method."),
+        key("sha256", Text, "The hash of its source file, by which a copy is known."),
+    ];
     let others = [
         key("offered", Text, "A condition on the inputs. No other bet is asked."),
         key("any_order", Flag, "A verifier may give the items of each innermost list in any order."),
         key("win", Flag, "The op is a bet. Its inputs are a roll, a target and a side."),
         key("note", Text, "What a user of this op should know. Each run prints it."),
         key("rounds", Anything.list(), "Real rounds from the casino: each input, and `expected`."),
+        key(
+            "open",
+            Named(Box::new(Table(stages().into(), "read.bits = 52").list())),
+            "Points that are not established, each with its rival readings. Where they differ, nothing is asked.",
+        ),
+        key("inferred_from", Table(function, r#"function = "fair.mjs#roll""#), "The function that the op was read off."),
     ];
     Table(
         keys.into_iter().chain(stages()).chain(block(NESTING)).chain(others).collect(),

@@ -5,6 +5,7 @@ mod file;
 mod inherit;
 mod inputs;
 pub mod keys;
+mod open;
 mod pins;
 mod rounds;
 mod scope;
@@ -22,6 +23,7 @@ use std::sync::{Arc, LazyLock};
 use anyhow::{Context, Result, bail};
 use globset::{Glob, GlobMatcher};
 
+pub use open::Settled;
 pub use pins::Pins;
 pub use signature::{USUAL_INPUTS, parse_inputs};
 
@@ -179,6 +181,12 @@ impl Pattern {
 impl Op {
     pub fn is_built_in(&self) -> bool {
         self.origin == Origin::BuiltIn
+    }
+
+    /// The function that it was read off, if any, and the SHA-256 of that function's source file.
+    pub fn inferred_from(&self) -> Option<(&str, Option<&str>)> {
+        let text = |key| self.table.get("inferred_from")?.get(key)?.text().ok();
+        Some((text("function")?, text("sha256")))
     }
 
     /// The game, without the scheme or a variant: `limbo` for `stake/limbo-1e8`.

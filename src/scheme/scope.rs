@@ -43,6 +43,13 @@ impl<'a> Scope<'a> {
         scope
     }
 
+    /// This scope with one more name, unless the scheme has its own use for that name.
+    pub fn with_spare(&self, name: &str, expr: Option<Expr>) -> Self {
+        let steps = self.names.iter().map(|(known, _)| known);
+        let mut own = steps.chain(self.tables.keys()).chain(&self.inputs.known);
+        self.with(name, expr.filter(|_| own.all(|known| known != name)))
+    }
+
     /// What a name stands for, or what would be right in its place.
     pub fn find(&self, name: &str) -> Result<Expr, String> {
         let named =

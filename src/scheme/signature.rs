@@ -81,7 +81,7 @@ impl Op {
             vec![Stream::Hashed(Hashing { hash: Hash::Sha256, key: None, message, first_block: 0 })];
         let steps = vec![Step { name: "digest".into(), action: Action::Digest(0) }];
         let body = Block { steps, result: Formula::plain(Expr::Name(params.len(), "digest".into())) };
-        let rule = Rule { params: params.into(), offered: None, streams, body };
+        let rule = Rule { params: params.into(), offered: None, streams, body, open: Default::default() };
         let origin = Origin::File("".into());
         Self { name, rule, is_order_free: false, note: None, origin, ..Library::built_in().ops()[0].clone() }
     }

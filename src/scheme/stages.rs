@@ -21,6 +21,8 @@ pub(super) fn draw(table: &Node, stream: &Stream, scope: &Scope<'_>) -> Checked<
     let is_ranged =
         collect.as_ref().is_some_and(|it| matches!(it.count, Count::Each(_)) || it.pool.is_some());
     let (scope, node) = (scope.with("range", is_ranged.then_some(Expr::Range)), table.need("read")?);
+    let words = node.whole("bits").filter(|bits: &u8| *bits <= 64).map(|bits| Expr::constant(1_i128 << bits));
+    let scope = scope.with_spare("words", words);
     let read = read(node, stream, &scope)?;
     let word = match (&read.output, wider_by(node)) {
         (Some((Output::Double, _)), _) => Expr::Word.binary(Binary::Divide, Expr::constant(1_i128 << DOUBLE_BITS)),

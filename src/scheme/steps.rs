@@ -81,7 +81,8 @@ impl<'a> Lowering<'a> {
         }
         let drawn = is_own_stage_run.then(|| lowering.stages(DRAWN, op, false, &mut open)).transpose()?;
         let body = lowering.block(op, open, drawn.map(|drawn| (DRAWN, drawn)))?;
-        let rule = Rule { params: inputs.params.as_slice().into(), offered, streams: lowering.streams, body };
+        let params = inputs.params.as_slice().into();
+        let rule = Rule { params, offered, streams: lowering.streams, body, open: Arc::default() };
         Ok(Lowered { rule, draws: lowering.draws })
     }
 
@@ -263,5 +264,5 @@ fn bet(op: &Node, params: Arc<[Param]>) -> Checked<Rule> {
     // No casino offers a bet that cannot win.
     let offered = target.compare(Comparison::Unequal, by_side(lowest, highest));
     let body = Block { steps: Vec::new(), result: Formula::plain(by_side(below, above)) };
-    Ok(Rule { params, offered: Some(Arc::new(offered)), streams: Vec::new(), body })
+    Ok(Rule { params, offered: Some(Arc::new(offered)), streams: Vec::new(), body, open: Arc::default() })
 }

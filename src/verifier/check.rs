@@ -7,7 +7,8 @@ use anyhow::{Result, ensure};
 use fairvec_harness::{Launch, StartError, hosts};
 
 use super::stdin::ANYWHERE;
-use super::{Endpoint, Page, Pairing, Shape};
+use super::{Endpoint, Page, Pairing, Shape, split_name};
+use crate::rule::Hash;
 use crate::scheme::{Library, Pattern, Pins};
 use crate::secrets;
 
@@ -73,6 +74,22 @@ impl fmt::Display for Function {
 impl Check {
     pub fn function(&self) -> Option<&Function> {
         if let Verifier::Function(function) = &self.verifier { Some(function) } else { None }
+    }
+
+    /// The SHA-256 of its function's source file, in hex.
+    pub fn source_hash(&self) -> Option<String> {
+        let function = self.function().filter(|function| function.language != Language::Jvm)?;
+        Some(Hash::Sha256.of(None, &std::fs::read(self.dir.join(&function.place)).ok()?).to_string())
+    }
+
+    /// Whether it checks the function `PLACE#NAME`, or a copy: one of that name whose source has this hash.
+    pub fn is_function(&self, named: &str, source_hash: Option<&str>) -> bool {
+        let (Some(own), (place, name)) = (self.function(), split_name(named)) else { return false };
+        let (own_file, file) = (self.dir.join(&own.place), Path::new(place));
+        let is_same_place = own.language == Language::Jvm
+            || same_file::is_same_file(own_file, file).unwrap_or(false)
+            || source_hash.is_some() && source_hash == self.source_hash().as_deref();
+        is_same_place && (own.name == name || own.name.is_empty() || name.is_empty())
     }
 
     pub fn page(&self) -> Option<&Page> {

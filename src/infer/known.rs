@@ -1,0 +1,142 @@
+//! Tries the built-in ops, which are so few that a handful of rounds can single one out.
+
+use rayon::prelude::*;
+
+use super::draft::{Draft, Keys, Point, Reading, keys, quoted};
+use super::points::{BOUNDS, FALLBACK, LIMIT};
+use super::sample::{Sample, Seen, in_units};
+use super::shape::real;
+use super::source::plus;
+use crate::engine::HashCall;
+use crate::rule::{Digest, Exhausted, Formula, Kind, Rule};
+use crate::scheme::{Library, Op};
+use crate::value::Value;
+
+/// The most settings of the game parameters that are tried where the rounds do not give them.
+const MAX_SETTINGS: usize = 200;
+/// The most decimals that an op's unit may have beyond those shown.
+const MAX_HIDDEN_PLACES: usize = 8;
+
+/// A built-in op that gives every round.
+pub struct Known {
+    pub op: &'static Op,
+    /// The sample in the op's unit, with the game parameters that it lacked.
+    pub sample: Sample,
+    /// What is added to each of the op's numbers.
+    shift: i64,
+    /// Whether the op's list is shown in ascending order, though it is not drawn so.
+    is_sorted: bool,
+    /// The base-2 logarithm of the number of such hypotheses.
+    pub cost: f64,
+}
+
+/// The built-in ops that give every round, the plainest fit first.
+pub fn all(sample: &Sample) -> Vec<Known> {
+    let ops = Vec::from_iter(Library::built_in().ops().iter().filter(|op| !op.rule.streams.is_empty()));
+    let mut all: Vec<Known> = ops.par_iter().filter_map(|op| Known::of(op, sample, ops.len())).collect();
+    all.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+    all
+}
+
+/// The sample with each choice of the game parameters that an op needs and the rounds lack.
+fn completed(rule: &Rule, sample: &Sample) -> Option<Vec<Sample>> {
+    let mut all = vec![Sample { probes: Vec::new(), ..sample.clone() }];
+    for param in rule.params.iter().filter(|param| sample.position(&param.name).is_none()) {
+        let values: Vec<Value> = match &param.kind {
+            Kind::Integer(bounds) => bounds.span().take(1000).filter(|&it| bounds.offers(it)).map(Value::from).collect(),
+            Kind::Choice(names) => names.iter().map(|name| name.as_str().into()).collect(),
+            _ => return None,
+        };
+        let mut columns = Vec::from_iter(values.into_iter().map(|value| vec![value; sample.rounds.len()]));
+        match sample.lengths() {
+            Some(lengths) if sample.count_input().is_some() => columns.push(lengths.into_iter().map(Value::from).collect()),
+            _ => {}
+        }
+        if all.len() * columns.len() > MAX_SETTINGS {
+            return None;
+        }
+        let with = |sample: &Sample, column: &[Value]| {
+            let mut sample = sample.clone();
+            sample.add_input(&param.name, column.iter().cloned());
+            sample
+        };
+        all = all.iter().flat_map(|sample| columns.iter().map(move |column| with(sample, column))).collect();
+    }
+    Some(all)
+}
+
+impl Known {
+    fn of(op: &'static Op, sample: &Sample, ops: usize) -> Option<Self> {
+        // Settings are tried on a few rounds, since each takes a copy of them.
+        let few = Sample { rounds: sample.rounds.iter().take(12).cloned().collect(), probes: Vec::new(), ..sample.clone() };
+        let settings = completed(&op.rule, &few)?;
+        settings.iter().find_map(|setting| Self::fit(op, setting, 0.0))?;
+        let (settings, cost) = (completed(&op.rule, sample)?, real(ops * settings.len()).log2());
+        let mut known = settings.iter().find_map(|setting| Self::fit(op, setting, cost))?;
+        let more = known.sample.places - sample.places;
+        let moved = |probe: &Seen| Seen { result: in_units(&probe.result, more), ..probe.clone() };
+        known.sample.probes = sample.probes.iter().map(moved).collect();
+        Some(known)
+    }
+
+    /// The unit, base and order under which an op gives every round.
+    fn fit(op: &'static Op, sample: &Sample, cost: f64) -> Option<Self> {
+        let answer = |round: &Seen| {
+            let inputs = sample.inputs_for(&op.rule, round)?;
+            let is_admitted = op.rule.params.iter().zip(&inputs).all(|(param, input)| param.kind.admits(input).is_ok());
+            is_admitted.then(|| op.rule.run(&inputs, &[]).ok())?
+        };
+        let first = answer(&sample.rounds[0])?;
+        let units = (0..=MAX_HIDDEN_PLACES).map(|places| (places, 0)).chain([(0, 1), (0, -1)]);
+        let mut ways = units.flat_map(|(places, shift)| [(places, shift, false), (places, shift, true)]);
+        let (places, shift, is_sorted) = ways.find(|&(places, shift, is_sorted)| {
+            let gives = |answer: &Value, round: &Seen| {
+                let mut answer = answer.map_leaves(&|leaf| Some((leaf.number()? + real(shift)).into()));
+                if is_sorted {
+                    answer.sort();
+                }
+                answer.accepts(&in_units(&round.result, places))
+            };
+            gives(&first, &sample.rounds[0]) && sample.rounds.iter().all(|it| answer(it).is_some_and(|own| gives(&own, it)))
+        })?;
+        let mut sample = Sample { places: sample.places + places, ..sample.clone() };
+        sample.rounds.iter_mut().for_each(|round| round.result = in_units(&round.result, places));
+        let unusual = if (places, shift, is_sorted) == (0, 0, false) { 1.0 } else { 6.0 };
+        Some(Self { op, sample, shift, is_sorted, cost: cost + unusual })
+    }
+
+    /// The first digest that the op reads in the first round.
+    pub fn first_digest(&self) -> Option<Digest> {
+        let (rule, mut hashes) = (&self.op.rule, Vec::<(usize, HashCall, Digest)>::new());
+        drop(rule.run_with(&self.sample.inputs_for(rule, &self.sample.rounds[0])?, &[], &mut [&mut hashes]));
+        hashes.into_iter().find(|(stream, ..)| stream + 1 == rule.streams.len()).map(|(.., digest)| digest)
+    }
+
+    /// A draft that starts from the op. Its limit, fallback and bounds are open, since a copy may lack them.
+    pub fn draft(&self) -> Draft {
+        let mut draft = Draft { keys: keys([("from", quoted(&self.op.name))]), points: Vec::new() };
+        if self.is_sorted {
+            draft.keys.insert("collect.sort".into(), quoted("any"));
+        }
+        if self.shift != 0 {
+            let (shift, is_list) = (plus(self.shift), self.sample.lengths().is_some());
+            let result = if is_list { format!("[item{shift} for item in drawn]") } else { format!("drawn{shift}") };
+            draft.keys.insert("result".into(), quoted(&if self.is_sorted { format!("sort({result})") } else { result }));
+        }
+        let mut add = |name, label: &str, keys: Keys| {
+            let own = Reading::new(format!("as in {}", self.op.name), Keys::new());
+            draft.points.push(Point { name, readings: vec![own, Reading::new(label, keys)] });
+        };
+        let draws = self.op.rule.draws();
+        if draws.iter().any(|draw| draw.read.below.is_some()) {
+            add(LIMIT, "none", keys([("read.below", false), ("read.tries", false), ("read.exhausted", false)]));
+        }
+        if draws.iter().any(|draw| draw.read.exhausted != Exhausted::Undefined) {
+            add(FALLBACK, "in some other way", keys([("read.exhausted", false)]));
+        }
+        if draws.iter().any(|draw| draw.map.clamp != Formula::UNCLAMPED) {
+            add(BOUNDS, "none", keys([("map.clamp", false)]));
+        }
+        draft
+    }
+}
