@@ -53,9 +53,13 @@ mod files;
 #[cfg(feature = "cli")]
 mod gate;
 #[cfg(feature = "cli")]
+mod history;
+#[cfg(feature = "cli")]
 mod infer;
 #[cfg(feature = "cli")]
 mod options;
+#[cfg(feature = "cli")]
+mod replay;
 #[cfg(feature = "cli")]
 mod report;
 #[cfg(feature = "cli")]

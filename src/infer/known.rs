@@ -65,6 +65,15 @@ fn completed(rule: &Rule, sample: &Sample) -> Option<Vec<Sample>> {
     Some(all)
 }
 
+/// An op's result with `shift` added to each number, and in ascending order if `is_sorted`.
+fn as_shown(result: &Value, shift: i64, is_sorted: bool) -> Value {
+    let mut shown = result.map_leaves(&|leaf| Some((leaf.number()? + real(shift)).into()));
+    if is_sorted {
+        shown.sort();
+    }
+    shown
+}
+
 impl Known {
     fn of(op: &'static Op, sample: &Sample, ops: usize) -> Option<Self> {
         // Settings are tried on a few rounds, since each takes a copy of them.
@@ -90,17 +99,15 @@ impl Known {
         let units = (0..=MAX_HIDDEN_PLACES).map(|places| (places, 0)).chain([(0, 1), (0, -1)]);
         let mut ways = units.flat_map(|(places, shift)| [(places, shift, false), (places, shift, true)]);
         let (places, shift, is_sorted) = ways.find(|&(places, shift, is_sorted)| {
+            // A history gives a list of lists as one list.
             let gives = |answer: &Value, round: &Seen| {
-                let mut answer = answer.map_leaves(&|leaf| Some((leaf.number()? + real(shift)).into()));
-                if is_sorted {
-                    answer.sort();
-                }
-                answer.accepts(&in_units(&round.result, places))
+                as_shown(answer, shift, is_sorted).leaves() == in_units(&round.result, places).leaves()
             };
             gives(&first, &sample.rounds[0]) && sample.rounds.iter().all(|it| answer(it).is_some_and(|own| gives(&own, it)))
         })?;
-        let mut sample = Sample { places: sample.places + places, ..sample.clone() };
-        sample.rounds.iter_mut().for_each(|round| round.result = in_units(&round.result, places));
+        let shown = |round: &Seen| Some(Seen { result: as_shown(&answer(round)?, shift, is_sorted), ..round.clone() });
+        let rounds = sample.rounds.iter().map(shown).collect::<Option<_>>()?;
+        let sample = Sample { places: sample.places + places, rounds, ..sample.clone() };
         let unusual = if (places, shift, is_sorted) == (0, 0, false) { 1.0 } else { 6.0 };
         Some(Self { op, sample, shift, is_sorted, cost: cost + unusual })
     }

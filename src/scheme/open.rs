@@ -60,7 +60,8 @@ impl Settled {
 /// The rule of an op with its open points, once the op's real rounds have had their say.
 ///
 /// `written` is the rule of the op's own keys, which count as the first reading of each point. If the rounds refute
-/// it, a rival takes its place. If they refute every reading, it stays, for the caller to report the round.
+/// it, a rival takes its place. If no reading gives them all, the nearest is returned, for the caller to report
+/// the round.
 pub(super) fn lower(written: Rule, table: &Node, tables: &Tables, misses: impl Fn(&Rule) -> usize + Sync) -> Checked<Rule> {
     let Some(open) = table.get("open") else { return Ok(written) };
     let points = open.entries()?.iter().map(|(name, readings)| Ok((name, readings.list(Ok)?)));
@@ -85,7 +86,7 @@ pub(super) fn lower(written: Rule, table: &Node, tables: &Tables, misses: impl F
     let sizes = Vec::from_iter(points.iter().map(|(_, readings)| readings.len() + 1));
     let settled = Settled::new(&sizes, |choice| rule_of(choice).ok().map(|rule| misses(&rule)));
     if settled.misses > 0 {
-        return Ok(written);
+        return rule_of(&settled.chosen);
     }
     let (chosen, mut left) = (&settled.chosen, Vec::new());
     for (point, survivors) in settled.survivors.iter().enumerate() {
