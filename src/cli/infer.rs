@@ -94,7 +94,8 @@ impl Args {
         let Self { js, py, jvm, python, args, field, set, .. } = self;
         let shape = Shape { args: args.clone(), field: field.clone(), set: set.clone(), ..Shape::default() };
         let (js, py, jvm, python) = (js.clone(), py.clone(), jvm.clone(), python.clone());
-        CheckOptions { js, py, jvm, python, shape, ..CheckOptions::default() }.resolve(Library::built_in(), Path::new(""))
+        CheckOptions { js, py, jvm, python, shape, ..CheckOptions::default() }
+            .resolve(Library::built_in(), Path::new(""))
     }
 }
 
@@ -111,21 +112,27 @@ fn require_replaceable(path: &Path) -> Result<()> {
 
 fn sample(args: &Args) -> Result<Sample> {
     let rounds = history::rounds(&args.files, &args.history, &args.set, MAX_ROUNDS)?;
-    let names = rounds.first().into_iter().flat_map(|round| &round.inputs).map(|(name, _)| name.clone()).collect();
+    let names =
+        rounds.first().into_iter().flat_map(|round| &round.inputs).map(|(name, _)| name.clone()).collect();
     let places = rounds.iter().map(|round| round.places).max().unwrap_or(0);
-    let unnamed = |round: history::Round| (round.inputs.into_iter().map(|(_, value)| value).collect(), round.result);
+    let unnamed =
+        |round: history::Round| (round.inputs.into_iter().map(|(_, value)| value).collect(), round.result);
     Ok(Sample::new(names, rounds.into_iter().map(unnamed).collect(), places))
 }
 
 fn of_function(check: &Check, args: &Args) -> Result<Result<Fit, Declined>> {
-    let op = Op::of_inputs("inferred/game".into(), parse_inputs(args.inputs.as_deref().unwrap_or(USUAL_INPUTS))?);
-    let binding = check.bind_untyped(&op).with_context(|| format!("{} cannot take these inputs", check.label()))?;
+    let op =
+        Op::of_inputs("inferred/game".into(), parse_inputs(args.inputs.as_deref().unwrap_or(USUAL_INPUTS))?);
+    let binding =
+        check.bind_untyped(&op).with_context(|| format!("{} cannot take these inputs", check.label()))?;
     let (group, limits) = ([(check, binding)], Patience::from(args.waiting).limits(check));
     let started = Running::connect(&group, limits).and_then(|mut it| it.warm_up(&group[0].1).map(|()| it));
-    Ok(started.map_err(|StartError(why)| Declined(format!("{}: {why}", check.label()))).and_then(|connection| {
-        let running = Running::new(&group, connection, limits);
-        let fit = infer::from_function(&running);
-        running.close();
-        fit
-    }))
+    Ok(started.map_err(|StartError(why)| Declined(format!("{}: {why}", check.label()))).and_then(
+        |connection| {
+            let running = Running::new(&group, connection, limits);
+            let fit = infer::from_function(&running);
+            running.close();
+            fit
+        },
+    ))
 }

@@ -86,7 +86,10 @@ pub fn unmined(op: &Op, seed: &str, targets: &[DigestTarget<'_>]) -> Edges {
     };
     let open = op.rule.open.iter().map(|point| {
         let readings = point.rivals.len() + 1;
-        format!("any round on which the {readings} readings of an open point differ: {}", visible(&point.name))
+        format!(
+            "any round on which the {readings} readings of an open point differ: {}",
+            visible(&point.name)
+        )
     });
     Edges { vectors: maker.vectors, undefined: open.chain(undefined.into_iter().map(sentence)).collect() }
 }

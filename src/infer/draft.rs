@@ -59,7 +59,10 @@ pub fn toml(value: &Value) -> String {
         Value::Text(text) => quoted(text),
         Value::List(items) => format!("[{}]", joined(items.iter().map(toml).collect())),
         Value::Record(fields) => {
-            format!("{{ {} }}", joined(fields.iter().map(|(key, it)| format!("{} = {}", quoted(key), toml(it))).collect()))
+            format!(
+                "{{ {} }}",
+                joined(fields.iter().map(|(key, it)| format!("{} = {}", quoted(key), toml(it))).collect())
+            )
         }
         other => other.json(),
     }
@@ -68,9 +71,15 @@ pub fn toml(value: &Value) -> String {
 /// The lines of an op's keys, with a line for each stage.
 pub fn lines(keys: &Keys) -> String {
     let mut text = String::new();
-    for stage in ["from", "inputs", "inner", "derive", "read", "map", "collect", "tables", "result", "inferred_from"] {
-        let inside = keys.iter().filter_map(|(key, it)| Some(format!("{} = {it}", key.strip_prefix(stage)?.strip_prefix('.')?)));
-        let table = Some(Vec::from_iter(inside).join(", ")).filter(|it| !it.is_empty()).map(|it| format!("{{ {it} }}"));
+    for stage in
+        ["from", "inputs", "inner", "derive", "read", "map", "collect", "tables", "result", "inferred_from"]
+    {
+        let inside = keys
+            .iter()
+            .filter_map(|(key, it)| Some(format!("{} = {it}", key.strip_prefix(stage)?.strip_prefix('.')?)));
+        let table = Some(Vec::from_iter(inside).join(", "))
+            .filter(|it| !it.is_empty())
+            .map(|it| format!("{{ {it} }}"));
         text.extend(keys.get(stage).or(table.as_ref()).map(|value| format!("{stage} = {value}\n")));
     }
     text
@@ -92,7 +101,8 @@ impl Draft {
     /// Its keys under a choice of a reading for each point.
     fn keys_under(&self, choice: &[usize]) -> Keys {
         let chosen = self.points.iter().zip(choice).flat_map(|(point, &nth)| &point.readings[nth].keys);
-        let mut keys = Keys::from_iter(self.keys.iter().chain(chosen).map(|(key, value)| (key.clone(), value.clone())));
+        let mut keys =
+            Keys::from_iter(self.keys.iter().chain(chosen).map(|(key, value)| (key.clone(), value.clone())));
         // The width comes first in `read`, and the formula in `map`.
         keys.sort_by_cached_key(|key, _| !["read.bits", "map.double", "map.exact"].contains(&key.as_str()));
         keys
@@ -120,7 +130,8 @@ impl Draft {
             Some(sample.rounds.iter().chain(&sample.probes).filter(is_missed).count())
         };
         let sizes = Vec::from_iter(self.points.iter().map(|point| point.readings.len()));
-        let Settled { chosen, misses: 0, survivors } = sizes.iter().all(|&it| it > 0).then(|| Settled::new(&sizes, misses))?
+        let Settled { chosen, misses: 0, survivors } =
+            sizes.iter().all(|&it| it > 0).then(|| Settled::new(&sizes, misses))?
         else {
             return None;
         };
@@ -152,8 +163,13 @@ impl Draft {
         }
         for (nth, Point { name, readings }) in self.open_points().enumerate() {
             text += if nth == 0 { "\n[ops.game.open]\n" } else { "\n" };
-            comments.get(nth).into_iter().flat_map(|it| it.lines()).for_each(|line| _ = writeln!(text, "# {line}"));
-            let rivals = readings[1..].iter().map(|rival| format!("  {},\n", overlay(&readings[0].keys, &rival.keys)));
+            comments
+                .get(nth)
+                .into_iter()
+                .flat_map(|it| it.lines())
+                .for_each(|line| _ = writeln!(text, "# {line}"));
+            let rivals =
+                readings[1..].iter().map(|rival| format!("  {},\n", overlay(&readings[0].keys, &rival.keys)));
             _ = writeln!(text, "{} = [\n{}]", quoted(name), String::from_iter(rivals));
         }
         text
@@ -165,6 +181,8 @@ fn overlay(main: &Keys, rival: &Keys) -> String {
     let is_formula = |key: &str| ["map.double", "map.exact"].contains(&key);
     let dropped = main.keys().filter(|key| !rival.contains_key(*key) && !is_formula(key));
     let changed = rival.iter().filter(|(key, value)| main.get(*key) != Some(value));
-    let entries = changed.map(|(key, value)| format!("{key} = {value}")).chain(dropped.map(|key| format!("{key} = false")));
+    let entries = changed
+        .map(|(key, value)| format!("{key} = {value}"))
+        .chain(dropped.map(|key| format!("{key} = false")));
     format!("{{ {} }}", Vec::from_iter(entries).join(", "))
 }

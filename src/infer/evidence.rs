@@ -42,7 +42,9 @@ impl Evidence {
         let (mut seen, mut words) = (HashSet::new(), Vec::<(WordPosition, i128)>::new());
         let (parameters, mut rounds) = (rule.inputs_where(Kind::is_game_parameter), 0);
         let mut settings: IndexMap<Vec<Value>, (Vec<Value>, Vec<Value>)> = IndexMap::new();
-        for inputs in sample.rounds.iter().filter_map(|round| sample.inputs_for(rule, round)).take(MAX_COUNTED) {
+        for inputs in
+            sample.rounds.iter().filter_map(|round| sample.inputs_for(rule, round)).take(MAX_COUNTED)
+        {
             let mut hashes = Vec::<(usize, HashCall, Digest)>::new();
             let Ok(result) = rule.run_with(&inputs, &[], &mut [&mut hashes, &mut words]) else { continue };
             let last = hashes.iter().filter(|(stream, ..)| stream + 1 == rule.streams.len());
@@ -58,8 +60,10 @@ impl Evidence {
             }
         }
         let work = settings.len().max(1) * (words.len() / rounds.max(1)).max(4);
-        let (trials, settings) = ((WORK / work).clamp(TRIALS[0], TRIALS[1]), Vec::from_iter(settings.into_values()));
-        let bits: Vec<f64> = settings.par_iter().map(|(inputs, results)| information(rule, inputs, results, trials)).collect();
+        let (trials, settings) =
+            ((WORK / work).clamp(TRIALS[0], TRIALS[1]), Vec::from_iter(settings.into_values()));
+        let bits: Vec<f64> =
+            settings.par_iter().map(|(inputs, results)| information(rule, inputs, results, trials)).collect();
         Self { rounds, bits: bits.iter().sum(), cost }
     }
 }
@@ -73,7 +77,8 @@ fn information(rule: &Rule, setting: &[Value], results: &[Value], trials: usize)
     }
     // Each count is raised by two standard deviations, so that luck in these trials does not flatter the rule.
     let at_most = |count: usize| real(count) + 2.0 * real(count).sqrt() + 2.0;
-    let alike = at_most(counts.values().map(|count| count * (count - 1) / 2).sum()) / real(trials * (trials - 1) / 2);
+    let alike =
+        at_most(counts.values().map(|count| count * (count - 1) / 2).sum()) / real(trials * (trials - 1) / 2);
     let chance = |result: &Value| match counts.get(result) {
         Some(&count) => at_most(count) / real(trials),
         // A result that never came up is no likelier than the average one, which is how often two trials are alike.

@@ -12,7 +12,12 @@ use super::word::Word;
 type Forms = [&'static [&'static str]; 2];
 
 const SCALED: Forms = [
-    &["R(U * N)", "R(x / (words - 1) * N)", "R(round(U * 1e9) / 1e9 * N)", "R(floor(U * 2^24) / (2^24 - 1) * N)"],
+    &[
+        "R(U * N)",
+        "R(x / (words - 1) * N)",
+        "R(round(U * 1e9) / 1e9 * N)",
+        "R(floor(U * 2^24) / (2^24 - 1) * N)",
+    ],
     &["R(x * N / words)", "R((U - 1 / 2^50) * N)", "R((U + 1 / 2^50) * N)"],
 ];
 const RISING: Forms = [
@@ -74,7 +79,8 @@ pub fn readings(shape: Shape, word: &Word, is_pool: bool) -> Vec<Reading> {
         Shape::Fraction => (FRACTION, false),
         Shape::Curve(Curve { slope, unit, numerator, is_rounded }) => {
             let (kept, lift) = (numerator / unit, unit - numerator);
-            let numbers = [("ONE", unit), ("KEPT", kept), ("EDGE", 1.0 - kept), ("LIFT", lift), ("N", numerator)];
+            let numbers =
+                [("ONE", unit), ("KEPT", kept), ("EDGE", 1.0 - kept), ("LIFT", lift), ("N", numerator)];
             names.extend(numbers.map(|(name, number)| (name, decimal(number))));
             let forms = match slope {
                 Slope::Rising => RISING,
@@ -90,12 +96,20 @@ pub fn readings(shape: Shape, word: &Word, is_pool: bool) -> Vec<Reading> {
         end = plus(if is_pool { 0 } else { base });
     }
     names.push(("R", if is_rounded { "round" } else { "floor" }.to_owned()));
-    names.extend(word.modulus.into_iter().flat_map(|it| [("words", it.to_string()), ("x", format!("(x % {it})"))]));
+    names.extend(
+        word.modulus.into_iter().flat_map(|it| [("words", it.to_string()), ("x", format!("(x % {it})"))]),
+    );
     let reading = |arithmetic: &str, form: &str| {
-        let formula = names.iter().fold(form.to_owned(), |form, (name, text)| form.replace(name, text)) + &end;
+        let formula =
+            names.iter().fold(form.to_owned(), |form, (name, text)| form.replace(name, text)) + &end;
         let formula = formula.replace(" * 1 * ", " * ").replace(" - 1 * ", " - ");
-        Reading::new(format!("{arithmetic} {formula}"), keys([(format!("map.{arithmetic}"), quoted(&formula))]))
+        Reading::new(
+            format!("{arithmetic} {formula}"),
+            keys([(format!("map.{arithmetic}"), quoted(&formula))]),
+        )
     };
     let all = ["double", "exact"].into_iter().zip(forms);
-    all.flat_map(|(arithmetic, forms)| forms.iter().map(move |form| (arithmetic, form))).map(|(a, b)| reading(a, b)).collect()
+    all.flat_map(|(arithmetic, forms)| forms.iter().map(move |form| (arithmetic, form)))
+        .map(|(a, b)| reading(a, b))
+        .collect()
 }

@@ -64,7 +64,11 @@ fn unexplained(fit: &Fit, sample: &Sample) -> Declined {
     let example = outcomes.find(|(probe, outcome)| outcome.is_ok() && !probe.is_explained_by(outcome));
     let example = example.and_then(|(probe, outcome)| {
         let (digest, gives, due) = (probe.forged.first()?.digest, probe.result.json(), outcome.ok()?.json());
-        Some(format!(". For the digest {digest} it gives {}, not {}", shortened(&gives, 200), shortened(&due, 200)))
+        Some(format!(
+            ". For the digest {digest} it gives {}, not {}",
+            shortened(&gives, 200),
+            shortened(&due, 200)
+        ))
     });
     Declined(format!(
         "on ordinary rounds the function follows this rule:\n{}but on the edges no reading of that rule fits it{}",
@@ -77,7 +81,8 @@ impl Function<'_> {
     /// What it does with each question.
     fn ask(&self, questions: &[Asked]) -> Result<Vec<Option<Got>>, Declined> {
         let answers = Mutex::new(HashMap::new());
-        let vector = |(input, forged): Asked| Vector { input, forged, expected: Some(Value::Null), edge: None };
+        let vector =
+            |(input, forged): Asked| Vector { input, forged, expected: Some(Value::Null), edge: None };
         let mut all = questions.iter().map(|it| Question { subject: 0, mark: 0, vector: vector(it.clone()) });
         let on_response = |question: Question, response| {
             if let Response::Got(got) = response {
@@ -103,7 +108,8 @@ impl Function<'_> {
     }
 
     fn ordinary_rounds(&mut self) -> Result<Sample, Declined> {
-        let questions = Vec::from_iter((0..ORDINARY).map(|_| (self.inputs.ordinary_inputs(&mut self.rng), Vec::new())));
+        let questions =
+            Vec::from_iter((0..ORDINARY).map(|_| (self.inputs.ordinary_inputs(&mut self.rng), Vec::new())));
         let mut rounds = self.rounds(questions.clone(), 0)?;
         rounds.retain(|round| round.result != Value::Null);
         if rounds.is_empty() {
@@ -136,16 +142,19 @@ impl Function<'_> {
     fn pinned(&self, op: &Op, is_open: bool) -> Op {
         let (mut op, mut params) = (op.clone(), op.rule.params.to_vec());
         for param in &mut params {
-            param.pinned = self.inputs.params.iter().find(|own| own.name == param.name).and_then(|it| it.pinned.clone());
+            param.pinned =
+                self.inputs.params.iter().find(|own| own.name == param.name).and_then(|it| it.pinned.clone());
         }
-        (op.rule.params, op.rule.open) = (params.into(), if is_open { op.rule.open } else { Default::default() });
+        (op.rule.params, op.rule.open) =
+            (params.into(), if is_open { op.rule.open } else { Default::default() });
         op
     }
 
     fn takes_forgeries(&mut self, op: &Op, places: usize) -> Result<bool, Declined> {
         let op = self.pinned(op, true);
         let probes = edges::probes(&op);
-        let questions = probes.iter().filter_map(|it| self.question(&op.rule, &it.input, it.forged.clone())).collect();
+        let questions =
+            probes.iter().filter_map(|it| self.question(&op.rule, &it.input, it.forged.clone())).collect();
         let results = self.rounds(questions, places)?.into_iter().map(|round| Some(round.result));
         let sorted = |mut result: Option<Value>| {
             result.iter_mut().filter(|_| op.is_order_free).for_each(Value::sort);
@@ -159,7 +168,8 @@ impl Function<'_> {
         let op = self.pinned(op, false);
         let vectors = edges::unmined(&op, DEFAULT_SEED, &edges::targets(&op)).vectors;
         let forged = vectors.into_iter().filter(|vector| !vector.forged.is_empty());
-        let mut questions = Vec::from_iter(forged.filter_map(|it| self.question(&op.rule, &it.input, it.forged)));
+        let mut questions =
+            Vec::from_iter(forged.filter_map(|it| self.question(&op.rule, &it.input, it.forged)));
         questions.extend(self.forged(&op.rule, |digest| digest.bytes_mut().fill(0xff)));
         self.rounds(questions, places)
     }
@@ -167,7 +177,8 @@ impl Function<'_> {
     /// A round with new seeds, in which the first digest that the rule reads is edited.
     fn forged(&mut self, rule: &Rule, edit: impl FnOnce(&mut Digest)) -> Option<Asked> {
         let all = self.inputs.ordinary_inputs(&mut self.rng);
-        let own = rule.params.iter().map(|param| self.inputs.params.iter().position(|it| it.name == param.name));
+        let own =
+            rule.params.iter().map(|param| self.inputs.params.iter().position(|it| it.name == param.name));
         let own: Vec<Value> = own.map(|at| Some(all[at?].clone())).collect::<Option<_>>()?;
         let mut hashes = Vec::<(usize, HashCall, Digest)>::new();
         drop(rule.run_with(&own, &[], &mut [&mut hashes]));
@@ -191,7 +202,8 @@ impl Function<'_> {
             questions
         };
         // Each search starts between a random word and one of the two ends.
-        let mut span = |nth: usize| (self.rng.word(&(0..=u64::MAX)), [1 << 40, u64::MAX - (1 << 40)][nth % 2]);
+        let mut span =
+            |nth: usize| (self.rng.word(&(0..=u64::MAX)), [1 << 40, u64::MAX - (1 << 40)][nth % 2]);
         let (mut near, mut far): (Vec<u64>, Vec<u64>) = (0..rounds.len()).map(&mut span).unzip();
         let first = self.ask(&at(near.clone()))?;
         for _ in 0..u64::BITS {

@@ -43,13 +43,17 @@ fn completed(rule: &Rule, sample: &Sample) -> Option<Vec<Sample>> {
     let mut all = vec![Sample { probes: Vec::new(), ..sample.clone() }];
     for param in rule.params.iter().filter(|param| sample.position(&param.name).is_none()) {
         let values: Vec<Value> = match &param.kind {
-            Kind::Integer(bounds) => bounds.span().take(1000).filter(|&it| bounds.offers(it)).map(Value::from).collect(),
+            Kind::Integer(bounds) => {
+                bounds.span().take(1000).filter(|&it| bounds.offers(it)).map(Value::from).collect()
+            }
             Kind::Choice(names) => names.iter().map(|name| name.as_str().into()).collect(),
             _ => return None,
         };
         let mut columns = Vec::from_iter(values.into_iter().map(|value| vec![value; sample.rounds.len()]));
         match sample.lengths() {
-            Some(lengths) if sample.count_input().is_some() => columns.push(lengths.into_iter().map(Value::from).collect()),
+            Some(lengths) if sample.count_input().is_some() => {
+                columns.push(lengths.into_iter().map(Value::from).collect())
+            }
             _ => {}
         }
         if all.len() * columns.len() > MAX_SETTINGS {
@@ -77,7 +81,11 @@ fn as_shown(result: &Value, shift: i64, is_sorted: bool) -> Value {
 impl Known {
     fn of(op: &'static Op, sample: &Sample, ops: usize) -> Option<Self> {
         // Settings are tried on a few rounds, since each takes a copy of them.
-        let few = Sample { rounds: sample.rounds.iter().take(12).cloned().collect(), probes: Vec::new(), ..sample.clone() };
+        let few = Sample {
+            rounds: sample.rounds.iter().take(12).cloned().collect(),
+            probes: Vec::new(),
+            ..sample.clone()
+        };
         let settings = completed(&op.rule, &few)?;
         settings.iter().find_map(|setting| Self::fit(op, setting, 0.0))?;
         let (settings, cost) = (completed(&op.rule, sample)?, real(ops * settings.len()).log2());
@@ -92,7 +100,8 @@ impl Known {
     fn fit(op: &'static Op, sample: &Sample, cost: f64) -> Option<Self> {
         let answer = |round: &Seen| {
             let inputs = sample.inputs_for(&op.rule, round)?;
-            let is_admitted = op.rule.params.iter().zip(&inputs).all(|(param, input)| param.kind.admits(input).is_ok());
+            let is_admitted =
+                op.rule.params.iter().zip(&inputs).all(|(param, input)| param.kind.admits(input).is_ok());
             is_admitted.then(|| op.rule.run(&inputs, &[]).ok())?
         };
         let first = answer(&sample.rounds[0])?;
@@ -103,9 +112,12 @@ impl Known {
             let gives = |answer: &Value, round: &Seen| {
                 as_shown(answer, shift, is_sorted).leaves() == in_units(&round.result, places).leaves()
             };
-            gives(&first, &sample.rounds[0]) && sample.rounds.iter().all(|it| answer(it).is_some_and(|own| gives(&own, it)))
+            gives(&first, &sample.rounds[0])
+                && sample.rounds.iter().all(|it| answer(it).is_some_and(|own| gives(&own, it)))
         })?;
-        let shown = |round: &Seen| Some(Seen { result: as_shown(&answer(round)?, shift, is_sorted), ..round.clone() });
+        let shown = |round: &Seen| {
+            Some(Seen { result: as_shown(&answer(round)?, shift, is_sorted), ..round.clone() })
+        };
         let rounds = sample.rounds.iter().map(shown).collect::<Option<_>>()?;
         let sample = Sample { places: sample.places + places, rounds, ..sample.clone() };
         let unusual = if (places, shift, is_sorted) == (0, 0, false) { 1.0 } else { 6.0 };
@@ -127,8 +139,12 @@ impl Known {
         }
         if self.shift != 0 {
             let (shift, is_list) = (plus(self.shift), self.sample.lengths().is_some());
-            let result = if is_list { format!("[item{shift} for item in drawn]") } else { format!("drawn{shift}") };
-            draft.keys.insert("result".into(), quoted(&if self.is_sorted { format!("sort({result})") } else { result }));
+            let result =
+                if is_list { format!("[item{shift} for item in drawn]") } else { format!("drawn{shift}") };
+            draft.keys.insert(
+                "result".into(),
+                quoted(&if self.is_sorted { format!("sort({result})") } else { result }),
+            );
         }
         let mut add = |name, label: &str, keys: Keys| {
             let own = Reading::new(format!("as in {}", self.op.name), Keys::new());
@@ -136,7 +152,11 @@ impl Known {
         };
         let draws = self.op.rule.draws();
         if draws.iter().any(|draw| draw.read.below.is_some()) {
-            add(LIMIT, "none", keys([("read.below", false), ("read.tries", false), ("read.exhausted", false)]));
+            add(
+                LIMIT,
+                "none",
+                keys([("read.below", false), ("read.tries", false), ("read.exhausted", false)]),
+            );
         }
         if draws.iter().any(|draw| draw.read.exhausted != Exhausted::Undefined) {
             add(FALLBACK, "in some other way", keys([("read.exhausted", false)]));

@@ -77,7 +77,8 @@ impl Outline {
         }
         outline.direct.push(Way::Each);
         outline.guesses = outline.likely_shapes();
-        let repeats = |items: &Vec<f64>| items.iter().enumerate().any(|(at, item)| items[..at].contains(item));
+        let repeats =
+            |items: &Vec<f64>| items.iter().enumerate().any(|(at, item)| items[..at].contains(item));
         if extent.is_whole && extent.greatest <= real(MAX_POOL) && !outline.results.iter().any(repeats) {
             if outline.results.iter().any(|items| items.len() > 1) {
                 outline.direct.extend([Pick::REMOVE, Pick::FORWARD].map(Way::Pool));
@@ -103,13 +104,15 @@ impl Outline {
 
     /// Sums of coins or dice whose mean is near that of the results.
     fn sums(&self, sample: &Sample) -> Vec<(Way, Shape)> {
-        let inputs = (0..sample.names.len()).filter(|&input| sample.names[input] != "nonce").map(Count::Input);
+        let inputs =
+            (0..sample.names.len()).filter(|&input| sample.names[input] != "nonce").map(Count::Input);
         let mut sums = Vec::new();
         for count in inputs.chain((2..=MAX_SUMMED).map(Count::Fixed)) {
             let draws: Option<usize> = sample.rounds.iter().map(|round| count.of(round)).sum();
             for (range, base) in [(2_u8, 0_u8), (6, 1), (6, 0)] {
                 let (draws, size) = (draws.map_or(f64::NAN, real), f64::from(range));
-                let miss = self.results.iter().flatten().sum::<f64>() - draws * (f64::from(base) + (size - 1.0) / 2.0);
+                let miss = self.results.iter().flatten().sum::<f64>()
+                    - draws * (f64::from(base) + (size - 1.0) / 2.0);
                 if self.extent.is_whole && miss.abs() <= 4.0 * (draws * (size * size - 1.0) / 12.0).sqrt() {
                     sums.extend(both_ways(range.into(), base.into()).map(|shape| (Way::Sum(count), shape)));
                 }
@@ -120,13 +123,14 @@ impl Outline {
 
     /// Whether the first word of each round leaves it possible that the results were drawn in this way.
     pub fn allows(&self, way: Way, shape: Shape, firsts: &[u64], word: &Word) -> bool {
-        let is_broken = |(&first, items): &(&u64, &Vec<f64>)| {
+        let is_broken = |&(&first, items): &(&u64, &Vec<f64>)| {
             let item = shape.at(first, word.count());
             match way {
                 Way::Sum(_) => false,
                 // The first item that a shuffle draws goes to the very end.
                 Way::Pool(pick) if pick.draws_all => {
-                    shape.span().is_some_and(|(range, _)| real(items.len()) < real(range)) && items.contains(&item)
+                    shape.span().is_some_and(|(range, _)| real(items.len()) < real(range))
+                        && items.contains(&item)
                 }
                 _ => !items.contains(&item),
             }
@@ -160,7 +164,8 @@ impl Outline {
                 vec![(0..count).map(|_| reader.draw(shape)).sum::<Option<f64>>()?]
             }
             Way::Pool(pick) => {
-                let (size, base) = shape.span().filter(|&(size, _)| (len as u64..=MAX_POOL).contains(&size))?;
+                let (size, base) =
+                    shape.span().filter(|&(size, _)| (len as u64..=MAX_POOL).contains(&size))?;
                 let picked = (pick.run)((0..cast(size)?).collect(), len, &mut |range| {
                     let index = reader.draw(shape.index_below(range as u64)).and_then(cast::<f64, usize>);
                     index.filter(|&index| index < range).ok_or(NoResult::Unpredictable)
@@ -179,7 +184,9 @@ impl Count {
     fn of(self, round: &Seen) -> Option<usize> {
         match self {
             Self::Fixed(count) => Some(count),
-            Self::Input(input) => cast(round.inputs[input].integer()?).filter(|count| (1..=64).contains(count)),
+            Self::Input(input) => {
+                cast(round.inputs[input].integer()?).filter(|count| (1..=64).contains(count))
+            }
         }
     }
 }

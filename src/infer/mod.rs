@@ -75,15 +75,19 @@ impl Inference {
         if sample.rounds.is_empty() {
             return Err(Declined("there is no round with a result and all of its seeds".into()));
         }
-        if let Some(fit) = known::all(sample).iter().take(MAX_LEADS).find_map(|known| self.of_known(known, sample)) {
+        if let Some(fit) =
+            known::all(sample).iter().take(MAX_LEADS).find_map(|known| self.of_known(known, sample))
+        {
             return Ok(fit);
         }
         let (search, mut tried) = (Search::new(sample), 0);
         let of_shown = shown.iter().map(|source| search.of_source(source)).fold(Found::default(), Found::and);
-        let mut passes = std::iter::once(of_shown).chain((0..=MAX_RARITY).map(|rarity| search.of_rarity(rarity)));
+        let mut passes =
+            std::iter::once(of_shown).chain((0..=MAX_RARITY).map(|rarity| search.of_rarity(rarity)));
         while search.most_bits() >= real(tried).log2().max(LEAST_COST) + MARGIN {
             let Some(Found { leads, tried: more }) = passes.next() else {
-                let none = format!("no rule that fairvec tries gives all {}", counted(sample.rounds.len(), "round"));
+                let none =
+                    format!("no rule that fairvec tries gives all {}", counted(sample.rounds.len(), "round"));
                 return Err(Declined(self.doubt.unwrap_or(none)));
             };
             tried += more;
@@ -92,7 +96,10 @@ impl Inference {
                 return Ok(fit);
             }
         }
-        let few = format!("the results of {} say too little to tell a rule from chance", counted(sample.rounds.len(), "round"));
+        let few = format!(
+            "the results of {} say too little to tell a rule from chance",
+            counted(sample.rounds.len(), "round")
+        );
         Err(Declined(self.doubt.unwrap_or(few + ": give more rounds")))
     }
 
@@ -102,15 +109,20 @@ impl Inference {
         let (search, first) = (Search::new(sample), known.first_digest());
         let is_its_source = |source: &Source| source.digest(&sample.rounds[0].inputs, 0) == first;
         let leads = search.of_sources_where(1, is_its_source).leads;
-        let spelt = (known.sample.places == sample.places).then(|| self.of_leads(&leads, sample, |_| known.cost));
+        let spelt =
+            (known.sample.places == sample.places).then(|| self.of_leads(&leads, sample, |_| known.cost));
         let spelt = spelt.flatten().filter(|fit| seeds::open_share(&fit.op.rule) <= MAX_OPEN_SHARE);
-        let fit = spelt.or_else(|| self.accept(settle(&known.draft(), &known.sample)?, &known.sample, known.cost))?;
+        let fit = spelt
+            .or_else(|| self.accept(settle(&known.draft(), &known.sample)?, &known.sample, known.cost))?;
         Some(Fit { known: Some(known.op), ..fit })
     }
 
     /// The first of some leads that gives every round. Any other that does, and yet is another rule, is its rival.
     fn of_leads(&mut self, leads: &[Lead], sample: &Sample, cost: impl Fn(&Lead) -> f64) -> Option<Fit> {
-        let mut settled = leads.iter().take(MAX_LEADS).filter_map(|it| Some((settle(&points::draft(it, sample), sample)?, it)));
+        let mut settled = leads
+            .iter()
+            .take(MAX_LEADS)
+            .filter_map(|it| Some((settle(&points::draft(it, sample), sample)?, it)));
         let (first, lead) = settled.next()?;
         let mut fit = self.accept(first, sample, cost(lead))?;
         let (rounds, main) = (seeds::ordinary_rounds(&fit.op.rule), fit.draft.main_keys());
@@ -145,7 +157,9 @@ impl Inference {
 
     fn accept(&mut self, (draft, choosing): (Draft, f64), sample: &Sample, cost: f64) -> Option<Fit> {
         let Ok(op) = draft::load(&draft.text(&[], &[])) else {
-            self.doubt.get_or_insert("the rounds fit rules that differ on nearly all others: give more rounds".into());
+            self.doubt.get_or_insert(
+                "the rounds fit rules that differ on nearly all others: give more rounds".into(),
+            );
             return None;
         };
         let evidence = Evidence::of(&op.rule, sample, cost + choosing);
@@ -165,5 +179,7 @@ impl Inference {
 
 /// Forged rounds should settle a point. Where no reading has a result for them all, it is enough that none is wrong.
 fn settle(draft: &Draft, sample: &Sample) -> Option<(Draft, f64)> {
-    draft.settled(sample, false).or_else(|| (!sample.probes.is_empty()).then(|| draft.settled(sample, true))?)
+    draft
+        .settled(sample, false)
+        .or_else(|| (!sample.probes.is_empty()).then(|| draft.settled(sample, true))?)
 }

@@ -57,7 +57,9 @@ pub fn shapes(pairs: &mut [Pair], word: &Word, extent: Extent) -> Vec<Shape> {
     // The least result may be a bust, which can come with any word.
     let body = || pairs.iter().filter(|&&(_, result)| result > extent.least);
     if extent.greatest > 10.0 && body().is_sorted_by(|a, b| a.1 <= b.1) {
-        shapes.extend([Slope::Rising, Slope::Lifted].into_iter().flat_map(|it| curves(it, body(), words, extent)));
+        shapes.extend(
+            [Slope::Rising, Slope::Lifted].into_iter().flat_map(|it| curves(it, body(), words, extent)),
+        );
     } else if extent.greatest > 10.0 && body().is_sorted_by(|a, b| a.1 >= b.1) {
         shapes.extend(curves(Slope::Falling, body(), words, extent));
     }
@@ -79,7 +81,9 @@ fn remainders(pairs: &[Pair], bits: usize, extent: Extent) -> Vec<Shape> {
         return Vec::new();
     }
     let mut shapes = match period {
-        0 => Vec::from_iter(cast(-first).filter(|it| matches!(it, 0 | 1)).map(|base| Shape::Remainder { range: 0, base })),
+        0 => Vec::from_iter(
+            cast(-first).filter(|it| matches!(it, 0 | 1)).map(|base| Shape::Remainder { range: 0, base }),
+        ),
         _ => with_period(period, -first, extent),
     };
     // The words that break the pattern are the highest, and must be ones that a limit rejects.
@@ -136,25 +140,36 @@ fn scalings(pairs: &[Pair], words: f64, extent: Extent) -> Vec<Shape> {
                 most = most.min((scaled + 1.0) / (real(word) / words - SLACK / 100.0).max(0.0));
             }
             let coarsest = if most - least < real(MAX_VALUES) { 0 } else { 15 };
-            let ranges = roundest(least.max(2.0), most, coarsest, 0).into_iter().filter(move |_| base <= extent.least);
-            ranges.filter_map(move |range| Some(Shape::Scaled { range: cast(range)?, base: cast(base)?, is_rounded }))
+            let ranges =
+                roundest(least.max(2.0), most, coarsest, 0).into_iter().filter(move |_| base <= extent.least);
+            ranges.filter_map(move |range| {
+                Some(Shape::Scaled { range: cast(range)?, base: cast(base)?, is_rounded })
+            })
         })
     };
     let usual = Vec::from_iter([0.0, 1.0].into_iter().flat_map(with_base));
     let base = (low - real(low_word) * (high - low) / real(high_word - low_word)).round();
-    if usual.is_empty() { [base, base - 1.0, base + 1.0].into_iter().flat_map(with_base).collect() } else { usual }
+    if usual.is_empty() {
+        [base, base - 1.0, base + 1.0].into_iter().flat_map(with_base).collect()
+    } else {
+        usual
+    }
 }
 
 /// Each round bounds the numerator from both sides, unless its result may be a bound of the game.
 fn curves<'a>(slope: Slope, pairs: impl Iterator<Item = &'a Pair>, words: f64, extent: Extent) -> Vec<Shape> {
-    let divisor = |word: u64| if slope == Slope::Falling { real(word) / words } else { 1.0 - real(word) / words };
+    let divisor =
+        |word: u64| if slope == Slope::Falling { real(word) / words } else { 1.0 - real(word) / words };
     let pairs = Vec::from_iter(pairs.map(|&(word, result)| (divisor(word), result)));
-    let Some(&(middle, result)) = pairs.get(pairs.len() / 2).filter(|_| pairs.len() > 1) else { return Vec::new() };
+    let Some(&(middle, result)) = pairs.get(pairs.len() / 2).filter(|_| pairs.len() > 1) else {
+        return Vec::new();
+    };
     let Some(digits @ 1..=9) = cast::<f64, i32>((middle * result).log10().round()) else { return Vec::new() };
     let (unit, slack) = (10_f64.powi(digits), SLACK + 1.0 / words);
     let (lift, drop) = if slope == Slope::Lifted { (unit, 1.0) } else { (0.0, 0.0) };
     let with_rounding = |is_rounded: bool| {
-        let (mut least, mut most) = (unit / 2.0, if slope == Slope::Lifted { unit * 0.9999 } else { unit * 1.05 });
+        let (mut least, mut most) =
+            (unit / 2.0, if slope == Slope::Lifted { unit * 0.9999 } else { unit * 1.05 });
         for &(divisor, result) in pairs.iter().filter(|(_, result)| *result > unit) {
             let value = result - lift - if is_rounded { 0.5 } else { 0.0 };
             least = least.max(value / (1.0 / (divisor - slack).max(0.0) - drop));
@@ -164,7 +179,9 @@ fn curves<'a>(slope: Slope, pairs: impl Iterator<Item = &'a Pair>, words: f64, e
         }
         let mut numerators = roundest(least, most, digits - 3, digits - 6);
         numerators.sort_by_key(|numerator| numerator.to_string().trim_end_matches('0').len());
-        numerators.into_iter().map(move |numerator| Shape::Curve(Curve { slope, unit, numerator, is_rounded }))
+        numerators
+            .into_iter()
+            .map(move |numerator| Shape::Curve(Curve { slope, unit, numerator, is_rounded }))
     };
     [false, true].into_iter().flat_map(with_rounding).collect()
 }

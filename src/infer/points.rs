@@ -65,14 +65,21 @@ pub fn draft(lead: &Lead, sample: &Sample) -> Draft {
 
 /// The keys of several draws, all but the items of a pool.
 pub fn collect(Draws { way, is_spread }: Draws, sample: &Sample) -> Keys {
-    let listed = || sample.count_input().map_or_else(|| Count::Fixed(sample.rounds[0].result.members().len()), Count::Input);
+    let listed = || {
+        sample
+            .count_input()
+            .map_or_else(|| Count::Fixed(sample.rounds[0].result.members().len()), Count::Input)
+    };
     let mut all = Keys::from_iter(keys([("read.per_block", 1)]).into_iter().filter(|_| is_spread));
     match if let Way::Sum(count) = way { count } else { listed() } {
         Count::Fixed(count) => all.extend(keys([("collect.count", count)])),
         Count::Input(input) => {
             let counts = Extent::of(sample.values(input).into_iter().filter_map(Value::number));
             let name = &sample.names[input];
-            all.insert(format!("inputs.{name}"), format!("{{ min = {}, max = {} }}", counts.least, counts.greatest));
+            all.insert(
+                format!("inputs.{name}"),
+                format!("{{ min = {}, max = {} }}", counts.least, counts.greatest),
+            );
             all.insert("collect.count".into(), quoted(name));
         }
     }
@@ -85,7 +92,8 @@ pub fn collect(Draws { way, is_spread }: Draws, sample: &Sample) -> Keys {
 /// The low bits of a fraction seldom matter. The narrowest usual width comes first: a vector beside one of its steps
 /// is not also beside a step of a wider word, where the width and the arithmetic could only matter together.
 fn widths(word: &Word, shape: Shape, draws: Option<Draws>) -> Vec<Reading> {
-    let is_fixed = matches!(shape, Shape::Remainder { .. }) || word.endian == Endian::Little || word.modulus.is_some();
+    let is_fixed =
+        matches!(shape, Shape::Remainder { .. }) || word.endian == Endian::Little || word.modulus.is_some();
     let mut widths = Vec::from_iter(WIDTHS.into_iter().filter(|_| !is_fixed).chain([word.bits]));
     widths.sort_by_key(|&bits| if bits < 32 { 128 - bits } else { bits });
     widths.dedup();
@@ -93,7 +101,8 @@ fn widths(word: &Word, shape: Shape, draws: Option<Draws>) -> Vec<Reading> {
     if draws.is_some_and(|draws| !draws.is_spread) {
         widths.sort_by_key(|&bits| bits != word.bits);
     }
-    let least = if let Shape::Scaled { range, .. } = shape { real(range) * WORDS_PER_RESULT } else { 2_f64.powi(24) };
+    let least =
+        if let Shape::Scaled { range, .. } = shape { real(range) * WORDS_PER_RESULT } else { 2_f64.powi(24) };
     let reading = |bits: usize| Reading {
         is_likely: Word::new(0, bits).count() >= least,
         ..Reading::new(format!("{bits} bits"), keys([("read.bits", bits)]))
@@ -109,7 +118,8 @@ fn rejections(range: u64, bits: usize, is_pool: bool) -> Vec<Reading> {
     for limit in limits(if is_pool { 0 } else { range }, bits) {
         let is_fair = words - limit <= range.into();
         // Nobody rejects one wide word in a hundred for the sake of a round number.
-        let is_likely = is_fair || bits <= 24 && limit * 10 >= words * 9 && limit % u128::from(range.max(1)) == 0;
+        let is_likely =
+            is_fair || bits <= 24 && limit * 10 >= words * 9 && limit % u128::from(range.max(1)) == 0;
         all.push(Reading { is_likely, ..below(&limit.to_string()) });
     }
     all.sort_by_key(|reading| !reading.is_likely);
@@ -124,17 +134,25 @@ fn next_words(lead: &Lead, word: &Word) -> Vec<Reading> {
         all.extend((word.bits > 8).then(|| step("the word one byte on", 8)));
         all.extend((word.endian == Endian::Big).then(|| step("the word one hex digit on", 4)));
     }
-    all.extend((lead.draws.is_none() && lead.source.has_counter()).then(|| step("a new digest", lead.source.bits())));
+    all.extend(
+        (lead.draws.is_none() && lead.source.has_counter()).then(|| step("a new digest", lead.source.bits())),
+    );
     all
 }
 
 /// With no key, a round that runs out of words is never asked. Only a forged round can show what it gives.
 fn fallbacks(sample: &Sample) -> Vec<Reading> {
     let mut all = vec![Reading::new("with the last word, if ever", Keys::new())];
-    all.extend([4, 8].map(|tries| Reading::new(format!("after {tries} words"), keys([("read.tries", tries)]))));
-    let has_run_out = |probe: &&Seen| probe.forged.iter().all(|it| it.digest.bytes().iter().all(|&byte| byte == 0xff));
+    all.extend(
+        [4, 8].map(|tries| Reading::new(format!("after {tries} words"), keys([("read.tries", tries)]))),
+    );
+    let has_run_out =
+        |probe: &&Seen| probe.forged.iter().all(|it| it.digest.bytes().iter().all(|&byte| byte == 0xff));
     for probe in sample.probes.iter().filter(has_run_out).take(1) {
-        let ends = ["refuse", "tail", "last"].map(quoted).into_iter().chain(probe.result.number().map(|it| it.to_string()));
+        let ends = ["refuse", "tail", "last"]
+            .map(quoted)
+            .into_iter()
+            .chain(probe.result.number().map(|it| it.to_string()));
         all.extend(ends.map(|end| Reading::new(format!("with {end}"), keys([("read.exhausted", end)]))));
     }
     all
@@ -143,9 +161,12 @@ fn fallbacks(sample: &Sample) -> Vec<Reading> {
 fn bounds(curve: Curve, sample: &Sample) -> Vec<Reading> {
     let seen = Extent::of(sample.rounds.iter().chain(&sample.probes).flat_map(Seen::numbers));
     let is_below = curve.slope != Slope::Lifted && curve.numerator < curve.unit;
-    let mut floors = Vec::from_iter(is_below.then_some((curve.unit, true)).into_iter().chain([(f64::NEG_INFINITY, true)]));
+    let mut floors =
+        Vec::from_iter(is_below.then_some((curve.unit, true)).into_iter().chain([(f64::NEG_INFINITY, true)]));
     floors.extend((seen.least > curve.unit).then_some((seen.least, false)));
-    let mut caps = Vec::from_iter([f64::INFINITY].into_iter().chain(CAPS.map(|cap| cap * curve.unit)).map(|it| (it, true)));
+    let mut caps = Vec::from_iter(
+        [f64::INFINITY].into_iter().chain(CAPS.map(|cap| cap * curve.unit)).map(|it| (it, true)),
+    );
     // A cap that no list has lies at or above the greatest result so far.
     if caps.iter().all(|&(cap, _)| cap != seen.greatest) && seen.greatest < 1e12 * curve.unit {
         caps.push((seen.greatest, seen.greatest > CAPS[0] * curve.unit));
@@ -174,7 +195,8 @@ fn busts(curve: Curve, lead: &Lead, word: &Word, sample: &Sample) -> Vec<Reading
             results.insert(result.to_string());
         }
     }
-    let (mut divisors, mut widths, mut all) = (IndexSet::from(USUAL_DIVISORS), vec![None, Some(52)], Vec::new());
+    let (mut divisors, mut widths, mut all) =
+        (IndexSet::from(USUAL_DIVISORS), vec![None, Some(52)], Vec::new());
     if busted.is_empty() {
         all.push(Reading::new("none", Keys::new()));
         let is_needed = curve.slope == Slope::Lifted || curve.numerator >= curve.unit;
@@ -183,13 +205,16 @@ fn busts(curve: Curve, lead: &Lead, word: &Word, sample: &Sample) -> Vec<Reading
         divisors.extend(5..=200);
         widths.push(Some(32));
     }
-    for multiple in widths.into_iter().flat_map(|bits| divisors.iter().map(move |&divisor| Multiple { divisor, bits })) {
+    for multiple in
+        widths.into_iter().flat_map(|bits| divisors.iter().map(move |&divisor| Multiple { divisor, bits }))
+    {
         let divides = |digest| multiple.remainder(digest) == 0;
         for result in results.iter().filter(|_| busted.iter().all(divides) && !spared.iter().any(divides)) {
             let (divisor, bits) = (multiple.divisor, multiple.bits.map(|bits| format!(", bits = {bits}")));
             let instant = format!("{{ divisor = {divisor}{}, result = {result} }}", bits.unwrap_or_default());
             let of = multiple.bits.map_or("the digest".to_owned(), |bits| format!("{bits} bits"));
-            let reading = Reading::new(format!("{result} if {divisor} divides {of}"), keys([("map.instant", instant)]));
+            let reading =
+                Reading::new(format!("{result} if {divisor} divides {of}"), keys([("map.instant", instant)]));
             all.push(Reading { is_likely: divisor >= 10, ..reading });
         }
     }

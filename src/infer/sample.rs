@@ -66,7 +66,8 @@ impl Sample {
         let rounds = Vec::from_iter(rounds.into_iter().map(seen).collect::<IndexSet<_>>());
         let mut sample = Self { names, rounds, probes: Vec::new(), places };
         let lengths = sample.lengths().filter(|lengths| lengths.iter().any(|len| *len != lengths[0]));
-        if let Some(lengths) = lengths.filter(|_| sample.count_input().or(sample.position("count")).is_none()) {
+        if let Some(lengths) = lengths.filter(|_| sample.count_input().or(sample.position("count")).is_none())
+        {
             sample.add_input("count", lengths.into_iter().map(Value::from));
         }
         sample
@@ -102,8 +103,9 @@ impl Sample {
 
     /// The inputs that may go into a hash.
     pub fn hashed_inputs(&self) -> Vec<usize> {
-        let is_hashed =
-            |&input: &usize| !GAME_PARAMETERS.contains(&&*self.names[input]) && Some(input) != self.count_input();
+        let is_hashed = |&input: &usize| {
+            !GAME_PARAMETERS.contains(&&*self.names[input]) && Some(input) != self.count_input()
+        };
         (0..self.names.len()).filter(is_hashed).collect()
     }
 

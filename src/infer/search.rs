@@ -66,8 +66,13 @@ pub struct Found {
 
 impl<'a> Search<'a> {
     pub fn new(sample: &'a Sample) -> Self {
-        let of_hash = |(_, hash): (_, Hash)| (0..=MAX_RARITY).map(move |it| (Self::key(hash, it), Word::all(hash, it)));
-        Self { sample, outline: Outline::of(sample), words: Hash::NAMED.into_iter().flat_map(of_hash).collect() }
+        let of_hash =
+            |(_, hash): (_, Hash)| (0..=MAX_RARITY).map(move |it| (Self::key(hash, it), Word::all(hash, it)));
+        Self {
+            sample,
+            outline: Outline::of(sample),
+            words: Hash::NAMED.into_iter().flat_map(of_hash).collect(),
+        }
     }
 
     fn key(hash: Hash, rarity: usize) -> (usize, bool, usize) {
@@ -91,7 +96,10 @@ impl<'a> Search<'a> {
 
     /// Tries every word and way to draw on each source of up to this rarity that passes a test.
     pub fn of_sources_where(&self, rarity: usize, test: impl Fn(&Source) -> bool + Sync) -> Found {
-        self.each_source(rarity, |source, _| if test(source) { self.of_source(source) } else { Found::default() })
+        self.each_source(
+            rarity,
+            |source, _| if test(source) { self.of_source(source) } else { Found::default() },
+        )
     }
 
     /// Tries the words and ways to draw on one source, up to the first rarity that gives a lead.
@@ -121,7 +129,8 @@ impl<'a> Search<'a> {
         let (mut digests, mut found) = (Digests::new(source, self.sample), Found::default());
         let Some(outline) = &self.outline else {
             let result = self.sample.rounds[0].result.text().filter(|text| text.len() * 4 == source.bits());
-            let is_digest = result.is_some_and(|text| digests.get(0, 0).is_some_and(|it| it.to_string() == text));
+            let is_digest =
+                result.is_some_and(|text| digests.get(0, 0).is_some_and(|it| it.to_string() == text));
             let lead = || Lead { source: source.clone(), word: None, shapes: Vec::new(), draws: None };
             return Found { leads: Vec::from_iter((is_digest && rarity == 0).then(lead)), tried: 1 };
         };
@@ -147,9 +156,13 @@ impl<'a> Search<'a> {
             }
         }
         // A shuffle or a sum takes many hashes to try, so it counts as rare.
-        for word in rarity.checked_sub(1).map_or(&[][..], |it| words(it)).iter().filter(|word| !word.is_wide()) {
+        for word in
+            rarity.checked_sub(1).map_or(&[][..], |it| words(it)).iter().filter(|word| !word.is_wide())
+        {
             tried += outline.hidden.len().div_ceil(4) * layouts.len();
-            for (draws, shape) in Self::drawn(outline, outline.hidden.iter().copied(), layouts, word, &mut digests) {
+            for (draws, shape) in
+                Self::drawn(outline, outline.hidden.iter().copied(), layouts, word, &mut digests)
+            {
                 add(word, vec![shape], Some(draws));
             }
         }
@@ -166,7 +179,9 @@ impl<'a> Search<'a> {
                 numbers::wide_remainders(rounds.map_while(pair), outline.extent).unwrap_or_default()
             } else {
                 let mut pairs = Vec::<Pair>::with_capacity(most);
-                pairs.extend(rounds.map_while(|(round, result)| Some((word.read(digests.get(round, 0)?, 0)?, result))));
+                pairs.extend(
+                    rounds.map_while(|(round, result)| Some((word.read(digests.get(round, 0)?, 0)?, result))),
+                );
                 if pairs.len() < 2 { Vec::new() } else { numbers::shapes(&mut pairs, word, outline.extent) }
             };
             if shapes.is_empty() || outline.results.len() <= most {
@@ -187,11 +202,14 @@ impl<'a> Search<'a> {
         let (mut firsts, mut found) = (None, Vec::new());
         for (way, shape) in ways {
             let rounds = 0..outline.results.len().min(ROUNDS[0]);
-            let firsts: &Vec<u64> =
-                firsts.get_or_insert_with(|| rounds.map_while(|round| word.read(digests.get(round, 0)?, 0)).collect());
+            let firsts: &Vec<u64> = firsts.get_or_insert_with(|| {
+                rounds.map_while(|round| word.read(digests.get(round, 0)?, 0)).collect()
+            });
             if matches!(shape, Shape::Curve(_)) || outline.allows(way, shape, firsts, word) {
                 let all = layouts.iter().map(|&is_spread| Draws { way, is_spread });
-                found.extend(all.filter(|&it| outline.is_drawn_by(it, shape, word, digests)).map(|it| (it, shape)));
+                found.extend(
+                    all.filter(|&it| outline.is_drawn_by(it, shape, word, digests)).map(|it| (it, shape)),
+                );
             }
         }
         found

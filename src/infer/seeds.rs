@@ -35,13 +35,15 @@ pub fn ordinary_rounds(rule: &Rule) -> Vec<Vec<Value>> {
 /// The share of ordinary rounds that a rule leaves undefined.
 pub fn open_share(rule: &Rule) -> f64 {
     let rounds = ordinary_rounds(rule);
-    let open = rounds.par_iter().filter(|inputs| matches!(rule.run(inputs, &[]), Err(NoResult::Undefined(_))));
+    let open =
+        rounds.par_iter().filter(|inputs| matches!(rule.run(inputs, &[]), Err(NoResult::Undefined(_))));
     real(open.count()) / real(rounds.len())
 }
 
 /// What to tell the user of each open point of an op. `points` are the same points, with their labels.
 pub fn advice(op: &Op, points: &[&Point], sample: &Sample) -> Vec<String> {
-    let mut bare = Op { rule: Rule { open: Default::default(), ..op.rule.clone() }, ..op.clone() };
+    let mut bare = op.clone();
+    bare.rule.open = Default::default();
     // A calculator for a crash game has its salt built in.
     let mut params = bare.rule.params.to_vec();
     for param in params.iter_mut().filter(|param| param.name == "salt") {
@@ -51,7 +53,9 @@ pub fn advice(op: &Op, points: &[&Point], sample: &Sample) -> Vec<String> {
     bare.rule.params = params.into();
     let mut rounds = ordinary_rounds(&bare.rule);
     if !points.is_empty() {
-        rounds.extend(mining::search(&bare, None, &edges::targets(&bare), Vec::new()).into_iter().map(|(_, it)| it));
+        rounds.extend(
+            mining::search(&bare, None, &edges::targets(&bare), Vec::new()).into_iter().map(|(_, it)| it),
+        );
     }
     let unit = Unit { places: sample.places, ..Unit::default() };
     let of_point = |(point, open): (&&Point, &crate::rule::OpenPoint)| {
@@ -73,14 +77,17 @@ pub fn advice(op: &Op, points: &[&Point], sample: &Sample) -> Vec<String> {
 fn describe(point: &Point, rule: &Rule, parting: &[(&Vec<Value>, Vec<String>)]) -> String {
     // What each reading has answered on the seeds so far.
     let (mut so_far, mut text) = (vec![String::new(); point.readings.len()], String::new());
-    let groups = |so_far: &[String], answers: &[String]| HashSet::<_>::from_iter(so_far.iter().zip(answers)).len();
+    let groups =
+        |so_far: &[String], answers: &[String]| HashSet::<_>::from_iter(so_far.iter().zip(answers)).len();
     for _ in 0..MAX_SEEDS {
         let best = parting.iter().rev().max_by_key(|(_, answers)| groups(&so_far, answers));
-        let Some((inputs, answers)) = best.filter(|(_, answers)| groups(&so_far, answers) > groups(&so_far, &so_far))
+        let Some((inputs, answers)) =
+            best.filter(|(_, answers)| groups(&so_far, answers) > groups(&so_far, &so_far))
         else {
             break;
         };
-        let named = rule.params.iter().zip(*inputs).map(|(param, input)| format!("{} = {}", param.name, toml(input)));
+        let named =
+            rule.params.iter().zip(*inputs).map(|(param, input)| format!("{} = {}", param.name, toml(input)));
         _ = writeln!(text, "Try {}", Vec::from_iter(named).join(", "));
         let mut labels: IndexMap<&str, Vec<&str>> = IndexMap::new();
         for ((answer, reading), so_far) in answers.iter().zip(&point.readings).zip(&mut so_far) {
@@ -92,7 +99,10 @@ fn describe(point: &Point, rule: &Rule, parting: &[(&Vec<Value>, Vec<String>)]) 
         for (_, (answer, labels)) in labels.iter().enumerate().filter(|(nth, _)| Some(*nth) != rest) {
             _ = writeln!(text, "  {answer}: {}", labels.join("; "));
         }
-        text.extend(rest.and_then(|nth| labels.get_index(nth)).map(|(answer, _)| format!("  {answer}: each other reading\n")));
+        text.extend(
+            rest.and_then(|nth| labels.get_index(nth))
+                .map(|(answer, _)| format!("  {answer}: each other reading\n")),
+        );
     }
     match groups(&so_far, &so_far) {
         1 => text + "No seed on which its readings differ is in reach of a short search.\n",

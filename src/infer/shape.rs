@@ -3,9 +3,16 @@
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
     /// `x % range + base`. With a range of 0, the word itself.
-    Remainder { range: u64, base: i64 },
+    Remainder {
+        range: u64,
+        base: i64,
+    },
     /// The word as a fraction, times `range`, rounded down or to the nearest, plus `base`.
-    Scaled { range: u64, base: i64, is_rounded: bool },
+    Scaled {
+        range: u64,
+        base: i64,
+        is_rounded: bool,
+    },
     Curve(Curve),
     /// The word as a fraction from 0 to 1.
     Fraction,
@@ -55,7 +62,9 @@ impl Shape {
     /// How many results it has, and the least of them, if it picks among whole numbers.
     pub fn span(&self) -> Option<(u64, i64)> {
         match *self {
-            Self::Remainder { range, base } | Self::Scaled { range, base, is_rounded: false } => Some((range, base)),
+            Self::Remainder { range, base } | Self::Scaled { range, base, is_rounded: false } => {
+                Some((range, base))
+            }
             _ => None,
         }
     }

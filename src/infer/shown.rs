@@ -19,8 +19,10 @@ pub fn sources(hashes: &[Hashed], inputs: &[Value]) -> Vec<Source> {
             let pieces = |bytes: &[u8]| pieces(bytes, inputs, inner.map(|(_, digest)| digest));
             let key = call.key.as_deref().map_or(Some(None), |key| pieces(key).map(Some))?;
             let source = Source { hash: Some(call.hash), ..Source::new(key, pieces(&call.message)?) };
-            let is_used = source.key.iter().flatten().chain(&source.message).any(|it| matches!(it, Piece::Inner(_)));
-            (is_used == inner.is_some()).then(|| Source { inner: inner.map(|(it, _)| Box::new(it.clone())), ..source })
+            let is_used =
+                source.key.iter().flatten().chain(&source.message).any(|it| matches!(it, Piece::Inner(_)));
+            (is_used == inner.is_some())
+                .then(|| Source { inner: inner.map(|(it, _)| Box::new(it.clone())), ..source })
         };
         let Some(source) = plain.iter().rev().map(Some).chain([None]).find_map(under) else { continue };
         plain.extend(source.inner.is_none().then(|| (source.clone(), *digest)));
@@ -46,7 +48,8 @@ fn pieces(mut bytes: &[u8], inputs: &[Value], inner: Option<&Digest>) -> Option<
     let mut pieces = Vec::new();
     while !bytes.is_empty() {
         let form_at = |at: usize| Some((at, forms.iter().find(|(_, spelt)| bytes[at..].starts_with(spelt))?));
-        let (at, form) = (0..bytes.len()).find_map(form_at).map_or((bytes.len(), None), |(at, form)| (at, Some(form)));
+        let (at, form) =
+            (0..bytes.len()).find_map(form_at).map_or((bytes.len(), None), |(at, form)| (at, Some(form)));
         let text = str::from_utf8(&bytes[..at]).ok()?;
         pieces.extend((at > 0).then(|| Piece::Literal(text.to_owned().into())));
         pieces.extend(form.map(|(piece, _)| piece.clone()));
@@ -61,9 +64,15 @@ fn counted(source: &Source) -> Vec<Source> {
     for (at, piece) in source.message.iter().enumerate() {
         let Piece::Literal(text) = piece else { continue };
         for (place, digit) in text.rmatch_indices(['0', '1']).take(2) {
-            let [before, after] = [&text[..place], &text[place + 1..]].map(|it| Piece::Literal(it.to_owned().into()));
-            let message = [&source.message[..at], &[before, Piece::Counter(Text), after], &source.message[at + 1..]];
-            all.push(Source { message: message.concat(), first_block: i64::from(digit == "1"), ..source.clone() });
+            let [before, after] =
+                [&text[..place], &text[place + 1..]].map(|it| Piece::Literal(it.to_owned().into()));
+            let message =
+                [&source.message[..at], &[before, Piece::Counter(Text), after], &source.message[at + 1..]];
+            all.push(Source {
+                message: message.concat(),
+                first_block: i64::from(digit == "1"),
+                ..source.clone()
+            });
         }
     }
     all

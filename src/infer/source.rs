@@ -24,7 +24,11 @@ pub enum Piece {
     Literal(Cow<'static, str>),
     Input(usize, Encoding),
     /// An input that is a number, plus a constant and, if `counts`, the counter of digests.
-    Shifted { input: usize, by: i64, counts: bool },
+    Shifted {
+        input: usize,
+        by: i64,
+        counts: bool,
+    },
     Counter(Encoding),
     Inner(Encoding),
 }
@@ -74,7 +78,9 @@ impl Source {
                 Piece::Shifted { input, .. } => (input, Encoding::Text),
                 _ => continue,
             };
-            keys.extend(kind(sample, input, encoding).map(|kind| (format!("inputs.{}", sample.names[input]), kind)));
+            keys.extend(
+                kind(sample, input, encoding).map(|kind| (format!("inputs.{}", sample.names[input]), kind)),
+            );
         }
         let template = |pieces: &[Piece]| quoted(&String::from_iter(pieces.iter().map(|it| it.show(sample))));
         let mut set = |key: &str, value: String| keys.insert(format!("{stage}.{key}"), value);
@@ -84,7 +90,9 @@ impl Source {
                 key.as_ref().map(|key| set("key", template(key)));
                 set("message", template(&self.message));
             }
-            (None, _) => _ = set("given", template(&self.message).replace(['{', '}'], "").replace(":bytes", "")),
+            (None, _) => {
+                _ = set("given", template(&self.message).replace(['{', '}'], "").replace(":bytes", ""))
+            }
         }
         if self.first_block != 0 {
             set("first_block", self.first_block.to_string());
@@ -112,7 +120,13 @@ fn kind(sample: &Sample, input: usize, encoding: Encoding) -> Option<String> {
 
 impl Piece {
     /// Adds its bytes in a round to `out`.
-    pub fn write(&self, inputs: &[Value], counter: i64, inner: Option<&Digest>, out: &mut Vec<u8>) -> Option<()> {
+    pub fn write(
+        &self,
+        inputs: &[Value],
+        counter: i64,
+        inner: Option<&Digest>,
+        out: &mut Vec<u8>,
+    ) -> Option<()> {
         let (number, encoding) = match *self {
             Self::Literal(ref text) => return write_text(text, Encoding::Text, out),
             Self::Inner(Encoding::Bytes) => {
@@ -139,10 +153,11 @@ impl Piece {
 
     /// As a template has it.
     fn show(&self, sample: &Sample) -> String {
-        let field = |name: &str, encoding: Encoding| match Encoding::NAMED.iter().find(|(_, it)| *it == encoding) {
-            Some((form, _)) => format!("{{{name}:{form}}}"),
-            None => format!("{{{name}}}"),
-        };
+        let field =
+            |name: &str, encoding: Encoding| match Encoding::NAMED.iter().find(|(_, it)| *it == encoding) {
+                Some((form, _)) => format!("{{{name}:{form}}}"),
+                None => format!("{{{name}}}"),
+            };
         match *self {
             Self::Literal(ref text) => {
                 text.replace('{', "{{").replace('}', "}}") + if text.ends_with('$') { "$" } else { "" }

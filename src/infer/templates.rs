@@ -39,7 +39,8 @@ pub fn all(sample: &Sample, most: usize) -> Choices<Source> {
         }
     }
     let simple = sources.iter().filter(|(source, rarity)| *rarity < most && source.inner.is_none());
-    let again = simple.flat_map(|(source, rarity)| hashed_again(source).into_iter().map(move |it| (it, rarity + 1)));
+    let again =
+        simple.flat_map(|(source, rarity)| hashed_again(source).into_iter().map(move |it| (it, rarity + 1)));
     let again = Vec::from_iter(again);
     sources.extend(again);
     sources.extend(of_their_own_kind(sample, &inputs).into_iter().map(|source| (source, 0)));
@@ -49,12 +50,16 @@ pub fn all(sample: &Sample, most: usize) -> Choices<Source> {
 /// A source under each hash. An inner hash is the same one, or SHA-256.
 pub fn under_each_hash(source: &Source, rarity: usize) -> Vec<Source> {
     let is_usual = |hash| matches!(hash, Hash::Sha256 | Hash::Sha512);
-    let hashes = Hash::NAMED.into_iter().map(|(_, hash)| hash).filter(|&it| usize::from(!is_usual(it)) == rarity);
+    let hashes =
+        Hash::NAMED.into_iter().map(|(_, hash)| hash).filter(|&it| usize::from(!is_usual(it)) == rarity);
     let mut all = Vec::new();
     for hash in hashes.filter(|&hash| source.hash.is_some() || hash == Hash::Sha256) {
         let outer = Source { hash: source.hash.and(Some(hash)), ..source.clone() };
         if let Some(inner) = source.inner.clone().filter(|_| hash != Hash::Sha256) {
-            all.push(Source { inner: Some(Box::new(Source { hash: Some(hash), ..*inner })), ..outer.clone() });
+            all.push(Source {
+                inner: Some(Box::new(Source { hash: Some(hash), ..*inner })),
+                ..outer.clone()
+            });
         }
         all.push(outer);
     }
@@ -95,11 +100,10 @@ fn parts(sample: &Sample, inputs: &[usize]) -> Choices<Parts> {
     let nonce = sample.position("nonce").map(|nonce| Piece::Input(nonce, Text));
     let mut nested = Vec::new();
     for (parts, _) in all.iter().filter(|(_, rarity)| *rarity == 0) {
-        let is_secret = |piece: &Piece| {
-            matches!(*piece, Piece::Input(input, _) if !["client_seed", "nonce"].contains(&&*sample.names[input]))
-        };
+        let is_secret = |piece: &Piece| matches!(*piece, Piece::Input(input, _) if !["client_seed", "nonce"].contains(&&*sample.names[input]));
         for (at, secret) in parts.pieces.iter().enumerate().filter(|(_, piece)| is_secret(piece)) {
-            let keyed = nonce.iter().map(|nonce| Source::new(Some(vec![secret.clone()]), vec![nonce.clone()]));
+            let keyed =
+                nonce.iter().map(|nonce| Source::new(Some(vec![secret.clone()]), vec![nonce.clone()]));
             for inner in keyed.chain([Source::new(None, vec![secret.clone()])]) {
                 for encoding in [Text, Bytes] {
                     let mut pieces = parts.pieces.clone();
@@ -137,7 +141,10 @@ fn arranged(parts: &Parts, most: usize) -> Choices<Source> {
                 let rarity = rarity + usize::from(pieces[split..] == [Piece::Counter(Text)] && len > 1);
                 let Some(left) = most.checked_sub(rarity) else { continue };
                 for (source, more) in separated(&pieces[..split], &pieces[split..], left) {
-                    all.push((Source { first_block, inner: parts.inner.clone().map(Box::new), ..source }, rarity + more));
+                    all.push((
+                        Source { first_block, inner: parts.inner.clone().map(Box::new), ..source },
+                        rarity + more,
+                    ));
                 }
             }
         }
@@ -157,7 +164,9 @@ fn separated(key: &[Piece], message: &[Piece], most: usize) -> Choices<Source> {
     } else if most > 0 {
         choices.extend(RARE_SEPARATORS.map(|it| (same(it), 1)));
         let some = &USUAL_SEPARATORS[..if gaps > 1 { MIXED } else { 0 }];
-        for (&usual, &odd) in some.iter().flat_map(|a| some.iter().map(move |b| (a, b))).filter(|(a, b)| a != b) {
+        for (&usual, &odd) in
+            some.iter().flat_map(|a| some.iter().map(move |b| (a, b))).filter(|(a, b)| a != b)
+        {
             choices.push(([&same(usual)[1..], &[odd]].concat(), 1));
             choices.extend((gaps > 2).then(|| ([&[odd], &same(usual)[1..]].concat(), 1)));
         }
@@ -168,7 +177,9 @@ fn separated(key: &[Piece], message: &[Piece], most: usize) -> Choices<Source> {
             let mut joined = Vec::with_capacity(pieces.len() * 2);
             for piece in pieces {
                 let separator = if joined.is_empty() { None } else { separators.next() };
-                joined.extend(separator.map(|text| Piece::Literal(text.into())).into_iter().chain([piece.clone()]));
+                joined.extend(
+                    separator.map(|text| Piece::Literal(text.into())).into_iter().chain([piece.clone()]),
+                );
             }
             joined
         };
@@ -202,11 +213,19 @@ fn hashed_again(source: &Source) -> Vec<Source> {
 /// A seed that is itself the digest, and seeds that each stand between two copies of the nonce.
 fn of_their_own_kind(sample: &Sample, inputs: &[usize]) -> Vec<Source> {
     let given = inputs.iter().filter(|&&input| sample.is_hex(input) && inputs.len() == 1);
-    let mut all = Vec::from_iter(given.map(|&it| Source { hash: None, ..Source::new(None, vec![Piece::Input(it, Bytes)]) }));
-    if let [Some(server), Some(client), Some(nonce)] = ["server_seed", "client_seed", "nonce"].map(|it| sample.position(it)) {
+    let mut all = Vec::from_iter(
+        given.map(|&it| Source { hash: None, ..Source::new(None, vec![Piece::Input(it, Bytes)]) }),
+    );
+    if let [Some(server), Some(client), Some(nonce)] =
+        ["server_seed", "client_seed", "nonce"].map(|it| sample.position(it))
+    {
         let (nonce, colon) = (Piece::Input(nonce, Text), Piece::Literal(":".into()));
-        let wrapped = |seed| vec![nonce.clone(), colon.clone(), Piece::Input(seed, Text), colon.clone(), nonce.clone()];
-        all.extend([(server, client), (client, server)].map(|(key, text)| Source::new(Some(wrapped(key)), wrapped(text))));
+        let wrapped =
+            |seed| vec![nonce.clone(), colon.clone(), Piece::Input(seed, Text), colon.clone(), nonce.clone()];
+        all.extend(
+            [(server, client), (client, server)]
+                .map(|(key, text)| Source::new(Some(wrapped(key)), wrapped(text))),
+        );
     }
     all
 }

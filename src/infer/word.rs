@@ -86,7 +86,9 @@ impl Word {
         } else if self.start > 0 {
             all.extend(keys([("read.start", self.start)]));
         }
-        all.extend(keys([("read.endian", "\"little\"")]).into_iter().filter(|_| self.endian == Endian::Little));
+        all.extend(
+            keys([("read.endian", "\"little\"")]).into_iter().filter(|_| self.endian == Endian::Little),
+        );
         all
     }
 }

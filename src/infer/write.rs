@@ -42,7 +42,8 @@ impl Fit {
         let rounds = if function.is_some() { Vec::new() } else { self.listed_rounds() };
         let mut about = self.about();
         if let Some((function, hash)) = function {
-            about += &format!("It was read off {}, and is no evidence for that function.\n", visible(&function));
+            about +=
+                &format!("It was read off {}, and is no evidence for that function.\n", visible(&function));
             self.draft.keys.extend(keys([("inferred_from.function", quoted(&function))]));
             self.draft.keys.extend(hash.map(|hash| ("inferred_from.sha256".to_owned(), quoted(&hash))));
         }
@@ -65,7 +66,12 @@ impl Fit {
             );
         }
         for (point, advice) in points.iter().zip(&advice) {
-            summary += &format!("\nOpen: {} ({} readings)\n{}", point.name, point.readings.len(), indented(advice, "  "));
+            summary += &format!(
+                "\nOpen: {} ({} readings)\n{}",
+                point.name,
+                point.readings.len(),
+                indented(advice, "  ")
+            );
         }
         Ok(Written { scheme, summary })
     }
@@ -77,7 +83,8 @@ impl Fit {
         widths.dedup();
         let [bits] = &widths[..] else { return };
         for reading in self.draft.points.iter_mut().flat_map(|point| &mut point.readings) {
-            let formulas = reading.keys.iter_mut().filter(|(key, _)| key.starts_with("map.") || *key == "read.below");
+            let formulas =
+                reading.keys.iter_mut().filter(|(key, _)| key.starts_with("map.") || *key == "read.below");
             formulas.for_each(|(_, formula)| *formula = formula.replace("words", &format!("2^{bits}")));
         }
     }
@@ -93,18 +100,31 @@ impl Fit {
             evidence.bits.floor() - evidence.cost.ceil()
         );
         if !self.sample.probes.is_empty() {
-            text += &format!("It also fits {} with forged digests.\n", counted(self.sample.probes.len(), "round"));
+            text += &format!(
+                "It also fits {} with forged digests.\n",
+                counted(self.sample.probes.len(), "round")
+            );
         }
         if self.sample.places > 0 {
             let unit = Unit { places: self.sample.places, ..Unit::default() }.express(&1.into());
             let unit = unit.number().unwrap_or(1.0);
-            text += &format!("Its results are whole numbers of {unit}: check a verifier that shows decimals with --unit {unit}.\n");
+            text += &format!(
+                "Its results are whole numbers of {unit}: check a verifier that shows decimals with --unit {unit}.\n"
+            );
         }
         match self.known {
             Some(op) if self.draft.keys.contains_key("from") => {
-                text += &format!("It is the built-in op {}, whose tables and arithmetic are taken on trust.\n", op.name);
+                text += &format!(
+                    "It is the built-in op {}, whose tables and arithmetic are taken on trust.\n",
+                    op.name
+                );
             }
-            Some(op) => text += &format!("The built-in op {} fits too. If it is this casino's, use it: more of it is settled.\n", op.name),
+            Some(op) => {
+                text += &format!(
+                    "The built-in op {} fits too. If it is this casino's, use it: more of it is settled.\n",
+                    op.name
+                )
+            }
             None => {}
         }
         text
@@ -113,10 +133,18 @@ impl Fit {
     fn listed_rounds(&self) -> Vec<String> {
         let (rule, mut size) = (&self.op.rule, 0);
         let line = |inputs: Vec<Value>, result: &Value| {
-            let named = rule.params.iter().zip(&inputs).map(|(param, input)| format!("{} = {}, ", param.name, toml(input)));
+            let named = rule
+                .params
+                .iter()
+                .zip(&inputs)
+                .map(|(param, input)| format!("{} = {}, ", param.name, toml(input)));
             format!("{{ {}expected = {} }}", String::from_iter(named), toml(result))
         };
-        let lines = self.sample.rounds.iter().filter_map(|it| Some(line(self.sample.inputs_for(rule, it)?, &it.result)));
+        let lines = self
+            .sample
+            .rounds
+            .iter()
+            .filter_map(|it| Some(line(self.sample.inputs_for(rule, it)?, &it.result)));
         let fits = |line: &String| {
             size += line.len();
             size <= MAX_LISTED[1]

@@ -72,7 +72,8 @@ pub(super) fn read(text: &str, origin: &Origin, library: &Library) -> Checked<Ve
         let is_order_free = table.flag("any_order")
             || table.get("collect").is_some_and(|collect| collect.is("sort", "any"))
                 && lowered.rule.body.result.sorts();
-        let misses = |rule: &Rule| rounds.iter().filter(|round| !rounds::gives(rule, is_order_free, round)).count();
+        let misses =
+            |rule: &Rule| rounds.iter().filter(|round| !rounds::gives(rule, is_order_free, round)).count();
         let rule = open::lower(lowered.rule, &table, &tables, misses)?;
         let op = Op {
             name: format!("{name}/{key}"),

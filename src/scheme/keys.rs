@@ -61,7 +61,11 @@ pub static OP: LazyLock<Takes> = LazyLock::new(|| {
             Named(Box::new(Table(stages().into(), "read.bits = 52").list())),
             "Points that are not established, each with its rival readings. Where they differ, nothing is asked.",
         ),
-        key("inferred_from", Table(function, r#"function = "fair.mjs#roll""#), "The function that the op was read off."),
+        key(
+            "inferred_from",
+            Table(function, r#"function = "fair.mjs#roll""#),
+            "The function that the op was read off.",
+        ),
     ];
     Table(
         keys.into_iter().chain(stages()).chain(block(NESTING)).chain(others).collect(),

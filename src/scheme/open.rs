@@ -36,7 +36,9 @@ impl Settled {
             let readings = |point: usize| (0..sizes[point]).map(move |reading| (point, reading));
             let scores: Vec<_> = Vec::from_iter((0..sizes.len()).flat_map(readings))
                 .into_par_iter()
-                .filter_map(|(point, reading)| Some((misses(&Self::with(&chosen, point, reading))?, point, reading)))
+                .filter_map(|(point, reading)| {
+                    Some((misses(&Self::with(&chosen, point, reading))?, point, reading))
+                })
                 .collect();
             match scores.iter().min().filter(|(count, ..)| *count < least) {
                 Some(&(count, point, reading)) => (least, chosen[point]) = (count, reading),
@@ -62,7 +64,12 @@ impl Settled {
 /// `written` is the rule of the op's own keys, which count as the first reading of each point. If the rounds refute
 /// it, a rival takes its place. If no reading gives them all, the nearest is returned, for the caller to report
 /// the round.
-pub(super) fn lower(written: Rule, table: &Node, tables: &Tables, misses: impl Fn(&Rule) -> usize + Sync) -> Checked<Rule> {
+pub(super) fn lower(
+    written: Rule,
+    table: &Node,
+    tables: &Tables,
+    misses: impl Fn(&Rule) -> usize + Sync,
+) -> Checked<Rule> {
     let Some(open) = table.get("open") else { return Ok(written) };
     let points = open.entries()?.iter().map(|(name, readings)| Ok((name, readings.list(Ok)?)));
     let points: Vec<(&String, Vec<&Node>)> = points.collect::<Checked<_>>()?;
@@ -75,7 +82,9 @@ pub(super) fn lower(written: Rule, table: &Node, tables: &Tables, misses: impl F
         checks::rule_fits(&lowered, &table)?;
         match lowered.rule.params == written.params {
             true => Ok(lowered.rule),
-            false => table.fail(format!("a reading must take the op's own inputs: {}", written.input_names())),
+            false => {
+                table.fail(format!("a reading must take the op's own inputs: {}", written.input_names()))
+            }
         }
     };
     points.iter().flat_map(|(_, readings)| readings).try_for_each(|it| rule_under(&[it]).map(drop))?;
@@ -97,7 +106,8 @@ pub(super) fn lower(written: Rule, table: &Node, tables: &Tables, misses: impl F
     }
     let rule = Rule { open: left.into(), ..rule_of(chosen)? };
     if !leaves_rounds(&rule) {
-        return open.fail_key("the readings differ on nearly every round, so none could be asked: add a real round");
+        return open
+            .fail_key("the readings differ on nearly every round, so none could be asked: add a real round");
     }
     Ok(rule)
 }
