@@ -77,6 +77,10 @@ pub fn readings(shape: Shape, word: &Word, is_pool: bool) -> Vec<Reading> {
         Shape::Remainder { .. } => ([&[], &["x % N"]], false),
         Shape::Scaled { is_rounded, .. } => (SCALED, is_rounded),
         Shape::Fraction => (FRACTION, false),
+        Shape::Quotient { divisor } => {
+            names.push(("N", divisor.to_string()));
+            ([&[], &["R(x / N)"]], false)
+        }
         Shape::Curve(Curve { slope, unit, numerator, is_rounded }) => {
             let (kept, lift) = (numerator / unit, unit - numerator);
             let numbers =

@@ -8,6 +8,7 @@ mod draft;
 mod evidence;
 mod forms;
 mod function;
+mod generators;
 mod known;
 mod lists;
 mod numbers;
@@ -25,6 +26,8 @@ mod write;
 pub use function::from_function;
 pub use sample::Sample;
 pub use write::{Written, is_own};
+
+use std::iter::{once, once_with};
 
 use draft::{Draft, Point, Reading};
 use evidence::{Evidence, MARGIN};
@@ -82,8 +85,10 @@ impl Inference {
         }
         let (search, mut tried) = (Search::new(sample), 0);
         let of_shown = shown.iter().map(|source| search.of_source(source)).fold(Found::default(), Found::and);
-        let mut passes =
-            std::iter::once(of_shown).chain((0..=MAX_RARITY).map(|rarity| search.of_rarity(rarity)));
+        let mut passes = once(of_shown)
+            .chain((0..MAX_RARITY).map(|rarity| search.of_rarity(rarity)))
+            .chain(once_with(|| search.of_generators()))
+            .chain(once_with(|| search.of_rarity(MAX_RARITY)));
         while search.most_bits() >= real(tried).log2().max(LEAST_COST) + MARGIN {
             let Some(Found { leads, tried: more }) = passes.next() else {
                 let none =
@@ -91,8 +96,10 @@ impl Inference {
                 return Err(Declined(self.doubt.unwrap_or(none)));
             };
             tried += more;
-            // The extra bits are for having a turn at each rarity.
-            if let Some(fit) = self.of_leads(&leads, sample, |lead| real(tried).log2() + 2.0 + lead.cost()) {
+            // The extra bits are for stopping at whichever pass gives a rule.
+            if let Some(fit) =
+                self.of_leads(&leads, sample, |lead| real(tried).log2() + 2.0 + lead.cost(sample))
+            {
                 return Ok(fit);
             }
         }

@@ -51,6 +51,16 @@ pub fn shapes(pairs: &mut [Pair], word: &Word, extent: Extent) -> Vec<Shape> {
     }
     pairs.sort_unstable_by_key(|&(word, _)| word);
     let mut shapes = if word.modulus.is_none() { remainders(pairs, word.bits, extent) } else { Vec::new() };
+    if word.bits <= 20 {
+        // The highest words may have been rejected.
+        let kept = || pairs.iter().take_while(|&&(word, _)| real(word) < words * 0.85);
+        let gives = |shape: &Shape| {
+            kept().all(|&(word, result)| shape.at(word, words) == result) && kept().count() * 2 > pairs.len()
+        };
+        shapes.extend(
+            [10, 100, 1000, 10_000].map(|divisor| Shape::Quotient { divisor }).into_iter().filter(gives),
+        );
+    }
     if pairs.is_sorted_by(|a, b| a.1 <= b.1) {
         shapes.extend(scalings(pairs, words, extent));
     }

@@ -28,6 +28,9 @@ const CAPS: [f64; 4] = [1e3, 1e4, 1e6, 1e9];
 const USUAL_DIVISORS: [u32; 6] = [101, 33, 25, 20, 50, 100];
 
 pub fn draft(lead: &Lead, sample: &Sample) -> Draft {
+    if let Some(generated) = lead.generated {
+        return generated.draft(lead, sample);
+    }
     let mut draft = Draft { keys: lead.source.keys("derive", sample), points: Vec::new() };
     let (Some(word), Some(&shape)) = (&lead.word, lead.shapes.first()) else { return draft };
     draft.keys.extend(word.keys());
@@ -51,8 +54,12 @@ pub fn draft(lead: &Lead, sample: &Sample) -> Draft {
         Shape::Remainder { range, .. } => Some(range).filter(|_| !word.is_wide()),
         _ => word.modulus,
     };
-    if let Some(range) = range {
-        add(LIMIT, rejections(range, word.bits, pool.is_some()));
+    let limits = match shape {
+        Shape::Quotient { divisor } => Some(multiples(divisor, word, sample)),
+        _ => range.map(|range| rejections(range, word.bits, pool.is_some())),
+    };
+    if let Some(limits) = limits {
+        add(LIMIT, limits);
         add("what follows a rejected word", next_words(lead, word));
         add(FALLBACK, fallbacks(sample));
     }
@@ -92,8 +99,7 @@ pub fn collect(Draws { way, is_spread }: Draws, sample: &Sample) -> Keys {
 /// The low bits of a fraction seldom matter. The narrowest usual width comes first: a vector beside one of its steps
 /// is not also beside a step of a wider word, where the width and the arithmetic could only matter together.
 fn widths(word: &Word, shape: Shape, draws: Option<Draws>) -> Vec<Reading> {
-    let is_fixed =
-        matches!(shape, Shape::Remainder { .. }) || word.endian == Endian::Little || word.modulus.is_some();
+    let is_fixed = shape.is_of_whole_word() || word.endian == Endian::Little || word.modulus.is_some();
     let mut widths = Vec::from_iter(WIDTHS.into_iter().filter(|_| !is_fixed).chain([word.bits]));
     widths.sort_by_key(|&bits| if bits < 32 { 128 - bits } else { bits });
     widths.dedup();
@@ -110,9 +116,20 @@ fn widths(word: &Word, shape: Shape, draws: Option<Draws>) -> Vec<Reading> {
     widths.into_iter().map(reading).collect()
 }
 
+fn below(limit: &str) -> Reading {
+    Reading::new(format!("from {limit} up"), keys([("read.below", quoted(limit))]))
+}
+
+/// The limits that end a quotient's range, somewhere past the greatest result.
+fn multiples(divisor: u64, word: &Word, sample: &Sample) -> Vec<Reading> {
+    let greatest = Extent::of(sample.rounds.iter().flat_map(Seen::numbers)).greatest;
+    let limits = (1..=100).map(|more| (greatest + f64::from(more)) * real(divisor));
+    limits.take_while(|&limit| limit <= word.count()).map(|limit| below(&limit.to_string())).collect()
+}
+
 fn rejections(range: u64, bits: usize, is_pool: bool) -> Vec<Reading> {
     let (words, name) = (1_u128 << bits, if is_pool { "range".to_owned() } else { range.to_string() });
-    let below = |limit: &str| Reading::new(format!("from {limit} up"), keys([("read.below", quoted(limit))]));
+
     let fair = [format!("words - words % {name}"), format!("words - 1 - (words - 1) % {name}")];
     let mut all = Vec::from_iter(fair.iter().filter(|_| is_pool).map(|limit| below(limit)));
     for limit in limits(if is_pool { 0 } else { range }, bits) {
@@ -158,7 +175,7 @@ fn fallbacks(sample: &Sample) -> Vec<Reading> {
     all
 }
 
-fn bounds(curve: Curve, sample: &Sample) -> Vec<Reading> {
+pub fn bounds(curve: Curve, sample: &Sample) -> Vec<Reading> {
     let seen = Extent::of(sample.rounds.iter().chain(&sample.probes).flat_map(Seen::numbers));
     let is_below = curve.slope != Slope::Lifted && curve.numerator < curve.unit;
     let mut floors =

@@ -5,9 +5,10 @@ use std::mem::discriminant;
 
 use rayon::prelude::*;
 
+use super::generators::{self, Generated};
 use super::lists::{Draws, Outline, Way};
-use super::numbers::{self, Pair};
-use super::sample::Sample;
+use super::numbers::{self, Extent, Pair};
+use super::sample::{Sample, Seen};
 use super::shape::{Shape, real};
 use super::source::{Digests, Source};
 use super::templates;
@@ -19,7 +20,7 @@ pub const MAX_RARITY: usize = 2;
 /// A lead is sought on so many rounds, and then held against so many.
 const ROUNDS: [usize; 2] = [12, 96];
 /// How many kinds of formula are fitted to each word.
-const KINDS: usize = 4;
+pub const KINDS: usize = 4;
 
 /// A rule that seems to give the results.
 #[derive(Clone, Debug)]
@@ -30,18 +31,26 @@ pub struct Lead {
     /// The formulas that fit, all of one kind.
     pub shapes: Vec<Shape>,
     pub draws: Option<Draws>,
+    /// With this, the source only seeds a generator.
+    pub generated: Option<Generated>,
 }
 
 impl Lead {
-    /// How many bits it takes to name its numbers.
-    pub fn cost(&self) -> f64 {
-        self.shapes.iter().map(Shape::cost).fold(0.0, f64::max)
+    /// The lead whose result is the digest of a source.
+    pub fn of(source: &Source) -> Self {
+        Self { source: source.clone(), word: None, shapes: Vec::new(), draws: None, generated: None }
+    }
+
+    /// How many bits it takes to name its numbers, once the results are known.
+    pub fn cost(&self, sample: &Sample) -> f64 {
+        let width = Extent::of(sample.rounds.iter().flat_map(Seen::numbers)).width();
+        self.shapes.iter().map(|shape| shape.cost(width)).fold(0.0, f64::max)
     }
 
     /// Whether two leads differ in no more than the readings of an open point.
     fn is_like(&self, other: &Self) -> bool {
         let place = |lead: &Self| {
-            let is_exact = matches!(lead.shapes.first(), Some(Shape::Remainder { .. }));
+            let is_exact = lead.shapes.first().is_some_and(Shape::is_of_whole_word);
             lead.word.map(|word| Word { bits: if is_exact { word.bits } else { 0 }, ..word })
         };
         let kind = |lead: &Self| lead.shapes.first().map(discriminant);
@@ -94,6 +103,14 @@ impl<'a> Search<'a> {
         self.each_source(rarity, |source, left| self.try_source(source, left))
     }
 
+    /// Tries each generator, seeded from each usual source.
+    pub fn of_generators(&self) -> Found {
+        let Some(outline) = self.outline.as_ref().filter(|it| !it.is_sorted && it.results.len() > 1) else {
+            return Found::default();
+        };
+        self.each_source(0, |source, _| generators::try_source(source, self.sample, outline))
+    }
+
     /// Tries every word and way to draw on each source of up to this rarity that passes a test.
     pub fn of_sources_where(&self, rarity: usize, test: impl Fn(&Source) -> bool + Sync) -> Found {
         self.each_source(
@@ -114,7 +131,7 @@ impl<'a> Search<'a> {
     }
 
     /// Visits each source of up to this rarity, with how much of the rarity it leaves.
-    pub fn each_source(&self, rarity: usize, visit: impl Fn(&Source, usize) -> Found + Sync) -> Found {
+    fn each_source(&self, rarity: usize, visit: impl Fn(&Source, usize) -> Found + Sync) -> Found {
         let with_hashes = |(template, own): &(Source, usize)| {
             let hashes = (0..=(rarity - own).min(1)).flat_map(|more| {
                 templates::under_each_hash(template, more).into_iter().map(move |source| (source, own + more))
@@ -131,14 +148,14 @@ impl<'a> Search<'a> {
             let result = self.sample.rounds[0].result.text().filter(|text| text.len() * 4 == source.bits());
             let is_digest =
                 result.is_some_and(|text| digests.get(0, 0).is_some_and(|it| it.to_string() == text));
-            let lead = || Lead { source: source.clone(), word: None, shapes: Vec::new(), draws: None };
+            let lead = || Lead::of(source);
             return Found { leads: Vec::from_iter((is_digest && rarity == 0).then(lead)), tried: 1 };
         };
         let words = |rarity| &self.words[&Self::key(source.hash.unwrap_or(Hash::Sha256), rarity)];
         let layouts = &[false, true][..1 + usize::from(source.has_counter())];
         let mut add = |word: &Word, shapes: Vec<Shape>, draws| {
             if !shapes.is_empty() {
-                found.add(Lead { source: source.clone(), word: Some(*word), shapes, draws });
+                found.add(Lead { word: Some(*word), shapes, draws, ..Lead::of(source) });
             }
         };
         let mut tried = 0;

@@ -24,6 +24,16 @@ const ORDINARY: [usize; 2] = [200, 2000];
 /// The most seeds that are given for one point.
 const MAX_SEEDS: usize = 3;
 
+/// A round on which the readings of a point differ.
+struct Parting {
+    point: usize,
+    inputs: Vec<Value>,
+    /// The answer of each reading.
+    answers: Vec<String>,
+    /// Whether the readings of each other point agree on it.
+    is_alone: bool,
+}
+
 /// Ordinary rounds of a rule, fewer where each takes long.
 pub fn ordinary_rounds(rule: &Rule) -> Vec<Vec<Value>> {
     let (mut rng, mut words) = (SeededRng::new(&["open points"]), Vec::<(WordPosition, i128)>::new());
@@ -58,37 +68,56 @@ pub fn advice(op: &Op, points: &[&Point], sample: &Sample) -> Vec<String> {
         );
     }
     let unit = Unit { places: sample.places, ..Unit::default() };
-    let of_point = |(point, open): (&&Point, &crate::rule::OpenPoint)| {
-        let rules = Vec::from_iter([&bare.rule].into_iter().chain(&open.rivals));
-        let answer = |rule: &Rule, inputs: &[Value]| match rule.run(inputs, &[]) {
-            Ok(result) => visible(&unit.express(&result).json()),
-            Err(NoResult::Refused(_)) => "a refusal".to_owned(),
-            Err(_) => "anything else".to_owned(),
-        };
-        let answers = |inputs: &Vec<Value>| Vec::from_iter(rules.iter().map(|rule| answer(rule, inputs)));
-        let all = rounds.par_iter().map(|inputs| (inputs, answers(inputs)));
-        let parting: Vec<_> = all.filter(|(_, answers)| answers.iter().any(|it| *it != answers[0])).collect();
-        describe(point, &bare.rule, &parting)
+    let answer = |rule: &Rule, inputs: &[Value]| match rule.run(inputs, &[]) {
+        Ok(result) => visible(&unit.express(&result).json()),
+        Err(NoResult::Refused(_)) => "a refusal".to_owned(),
+        Err(_) => "anything else".to_owned(),
     };
-    points.iter().zip(op.rule.open.iter()).map(of_point).collect()
+    let partings = |inputs: &Vec<Value>| {
+        let main = answer(&bare.rule, inputs);
+        let answers = op.rule.open.iter().enumerate().map(|(point, open)| {
+            let rivals = open.rivals.iter().map(|rule| answer(rule, inputs));
+            (point, Vec::from_iter([main.clone()].into_iter().chain(rivals)))
+        });
+        let all = Vec::from_iter(answers.filter(|(_, answers)| answers.iter().any(|it| *it != main)));
+        let is_alone = all.len() == 1;
+        Vec::from_iter(all.into_iter().map(|(point, answers)| Parting {
+            point,
+            inputs: inputs.clone(),
+            answers,
+            is_alone,
+        }))
+    };
+    let all: Vec<Parting> = rounds.par_iter().flat_map_iter(partings).collect();
+    let of_point = |(nth, point): (usize, &&Point)| {
+        describe(point, &bare.rule, &Vec::from_iter(all.iter().filter(|parting| parting.point == nth)))
+    };
+    points.iter().enumerate().map(of_point).collect()
 }
 
 /// The few rounds that tell the most readings apart, each with the answer of each reading.
-fn describe(point: &Point, rule: &Rule, parting: &[(&Vec<Value>, Vec<String>)]) -> String {
+fn describe(point: &Point, rule: &Rule, partings: &[&Parting]) -> String {
     // What each reading has answered on the seeds so far.
     let (mut so_far, mut text) = (vec![String::new(); point.readings.len()], String::new());
     let groups =
         |so_far: &[String], answers: &[String]| HashSet::<_>::from_iter(so_far.iter().zip(answers)).len();
-    for _ in 0..MAX_SEEDS {
-        let best = parting.iter().rev().max_by_key(|(_, answers)| groups(&so_far, answers));
-        let Some((inputs, answers)) =
-            best.filter(|(_, answers)| groups(&so_far, answers) > groups(&so_far, &so_far))
-        else {
-            break;
-        };
+    for nth in 0..MAX_SEEDS {
+        let told = groups(&so_far, &so_far);
+        let telling = partings
+            .iter()
+            .rev()
+            .map(|&it| (groups(&so_far, &it.answers), it))
+            .filter(|(more, _)| *more > told);
+        // A seed that bears on this point alone is the easier to read, but the rarest ones bear on several.
+        let best = telling.max_by_key(|(more, it)| (it.is_alone && nth == 0, *more, it.is_alone));
+        let Some((_, Parting { inputs, answers, is_alone, .. })) = best else { break };
         let named =
-            rule.params.iter().zip(*inputs).map(|(param, input)| format!("{} = {}", param.name, toml(input)));
+            rule.params.iter().zip(inputs).map(|(param, input)| format!("{} = {}", param.name, toml(input)));
         _ = writeln!(text, "Try {}", Vec::from_iter(named).join(", "));
+        if !is_alone {
+            text +=
+                "  Other open points bear on this seed too, so the casino's answer may be none of these.\n";
+        }
         let mut labels: IndexMap<&str, Vec<&str>> = IndexMap::new();
         for ((answer, reading), so_far) in answers.iter().zip(&point.readings).zip(&mut so_far) {
             labels.entry(answer).or_default().push(&reading.label);

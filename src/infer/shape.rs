@@ -13,6 +13,10 @@ pub enum Shape {
         base: i64,
         is_rounded: bool,
     },
+    /// `floor(x / divisor)`, of a narrow word that is below a multiple of the divisor.
+    Quotient {
+        divisor: u64,
+    },
     Curve(Curve),
     /// The word as a fraction from 0 to 1.
     Fraction,
@@ -69,6 +73,11 @@ impl Shape {
         }
     }
 
+    /// Whether it takes the word as a whole number, and not as a fraction whose low bits seldom matter.
+    pub fn is_of_whole_word(&self) -> bool {
+        matches!(self, Self::Remainder { .. } | Self::Quotient { .. })
+    }
+
     /// The same way to pick, as an index below another range.
     pub fn index_below(self, range: u64) -> Self {
         match self {
@@ -84,22 +93,27 @@ impl Shape {
             Self::Scaled { range, base, is_rounded } => {
                 (real(word) / words * real(range) + if is_rounded { 0.5 } else { 0.0 }).floor() + real(base)
             }
+            Self::Quotient { divisor } => real(word / divisor),
             Self::Curve(curve) => curve.at(real(word) / words).max(curve.unit),
             Self::Fraction => real(word) / words,
         }
     }
 
     /// How many bits it takes to name its numbers. Each is a further hypothesis that the rounds must pay for.
-    pub fn cost(&self) -> f64 {
+    /// A range is named by its digits, or by how far it is above `width`, that of the results.
+    pub fn cost(&self, width: u64) -> f64 {
         let of = |number: f64| {
             let digits = number.abs().to_string().replace('.', "").trim_matches('0').len();
             3.0 + real(digits) * 10_f64.log2()
         };
         match *self {
             Self::Remainder { range, base } | Self::Scaled { range, base, .. } => {
-                of(real(range)) + if matches!(base, 0 | 1) { 1.0 } else { of(real(base)) }
+                let above = real(range.saturating_sub(width).max(1));
+                1.0 + of(real(range)).min((above * (above + 1.0)).log2())
+                    + if matches!(base, 0 | 1) { 1.0 } else { of(real(base)) }
             }
             Self::Curve(curve) => of(curve.numerator) + 3.0,
+            Self::Quotient { divisor } => of(real(divisor)),
             Self::Fraction => 0.0,
         }
     }

@@ -56,17 +56,18 @@ impl Source {
     pub fn digest(&self, inputs: &[Value], block: usize) -> Option<Digest> {
         let inner = self.inner.as_ref().and_then(|inner| inner.digest(inputs, 0));
         let counter = self.first_block + i64::try_from(block).ok()?;
-        let render = |pieces: &[Piece]| {
-            let mut bytes = Vec::with_capacity(160);
-            pieces.iter().try_for_each(|piece| piece.write(inputs, counter, inner.as_ref(), &mut bytes))?;
-            Some(bytes)
-        };
+        let render = |pieces: &[Piece]| render(pieces, inputs, counter, inner.as_ref());
         let message = render(&self.message)?;
         match (self.hash, &self.key) {
             (Some(hash), Some(key)) => Some(hash.of(Some(&render(key)?), &message)),
             (Some(hash), None) => Some(hash.of(None, &message)),
             (None, _) => Some(Digest::new(&message)).filter(|_| message.len() == 32),
         }
+    }
+
+    /// What it hashes first, if it has no inner hash.
+    pub fn message(&self, inputs: &[Value]) -> Option<Vec<u8>> {
+        render(&self.message, inputs, self.first_block, None)
     }
 
     /// Its keys under `stage`, with a declaration of each input that needs one.
@@ -99,6 +100,12 @@ impl Source {
         }
         keys
     }
+}
+
+fn render(pieces: &[Piece], inputs: &[Value], counter: i64, inner: Option<&Digest>) -> Option<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(160);
+    pieces.iter().try_for_each(|piece| piece.write(inputs, counter, inner, &mut bytes))?;
+    Some(bytes)
 }
 
 /// How a hashed input is declared, unless its standard name says enough.

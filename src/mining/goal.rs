@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::kernel::Sieve;
-use crate::edges::{DigestPattern, DigestTarget};
+use crate::edges::{DigestPattern, DigestTarget, count};
 use crate::engine::{HashCall, WordPosition};
 use crate::faults::{Fault, Mutant};
 use crate::rule::expr::Vars;
@@ -171,14 +171,15 @@ impl<'a> Goal<'a> {
             let below = !(top_word(bits) << (64 - bits));
             sieve.admit(first_bits(first << (64 - bits))..=first_bits(last << (64 - bits) | below));
         };
+        let is_sparse = count(words) < f64::from(1 << 20);
         for words in words {
             match endian {
                 Endian::Big => admit(*words.start(), *words.end()),
                 // The sieve sees a little-endian word's low bytes, so neighbours lie far apart.
-                Endian::Little if words.end() - words.start() < 1 << 20 => {
+                Endian::Little if is_sparse => {
                     words.clone().map(|word| endian.reorder(word, bits)).for_each(|word| admit(word, word));
                 }
-                Endian::Little => admit(0, top_word(bits)),
+                Endian::Little => return admit(0, top_word(bits)),
             }
         }
     }
