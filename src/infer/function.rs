@@ -42,7 +42,7 @@ pub fn from_function(implementation: &dyn Implementation) -> Result<Fit, Decline
     let inputs = &implementation.subjects()[0].op.rule;
     let mut function = Function { implementation, inputs, rng: SeededRng::new(&["infer"]) };
     let (mut sample, sources) = (function.ordinary_rounds()?, function.sources());
-    let mut fit = Inference { doubt: None }.run(&sample, &sources)?;
+    let mut fit = Inference::default().run(&sample, &sources)?;
     if implementation.why_unforgeable().is_some() || !function.takes_forgeries(&fit.op, sample.places)? {
         return Ok(fit);
     }
@@ -50,7 +50,7 @@ pub fn from_function(implementation: &dyn Implementation) -> Result<Fit, Decline
     for _ in 0..TURNS {
         let keys = fit.draft.main_keys();
         sample.probes.extend(function.ask_edges(&fit.op, sample.places)?);
-        fit = Inference { doubt: None }.run(&sample, &sources).map_err(|_| unexplained(&fit, &sample))?;
+        fit = Inference::default().run(&sample, &sources).map_err(|_| unexplained(&fit, &sample))?;
         if fit.draft.main_keys() == keys {
             break;
         }

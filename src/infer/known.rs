@@ -110,7 +110,8 @@ impl Known {
         let (places, shift, is_sorted) = ways.find(|&(places, shift, is_sorted)| {
             // A history gives a list of lists as one list.
             let gives = |answer: &Value, round: &Seen| {
-                as_shown(answer, shift, is_sorted).leaves() == in_units(&round.result, places).leaves()
+                as_shown(answer, shift, is_sorted).leaves()
+                    == as_shown(&in_units(&round.result, places), 0, is_sorted).leaves()
             };
             gives(&first, &sample.rounds[0])
                 && sample.rounds.iter().all(|it| answer(it).is_some_and(|own| gives(&own, it)))
@@ -122,6 +123,13 @@ impl Known {
         let sample = Sample { places: sample.places + places, rounds, ..sample.clone() };
         let unusual = if (places, shift, is_sorted) == (0, 0, false) { 1.0 } else { 6.0 };
         Some(Self { op, sample, shift, is_sorted, cost: cost + unusual })
+    }
+
+    /// The rounds as they were given, but each list in ascending order if some are shown so.
+    pub fn ordered(&self, sample: &Sample) -> Sample {
+        let mut sample = sample.clone();
+        sample.rounds.iter_mut().for_each(|round| round.result = as_shown(&round.result, 0, self.is_sorted));
+        sample
     }
 
     /// The first digest that the op reads in the first round.

@@ -15,8 +15,10 @@ const MAX_RANGES: usize = 10;
 /// The most draws in a sum, and the most items in a pool.
 const MAX_SUMMED: usize = 20;
 const MAX_POOL: u64 = 1000;
-/// On how many rounds a way to draw is tried.
-const TRIED: usize = 24;
+/// On how many rounds a way to draw is tried, and how many items of those are enough.
+const TRIED: [usize; 2] = [24, 40];
+/// Only words of up to this many bits are rejected often enough to matter.
+const NARROW: usize = 20;
 
 /// How several draws make a result.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -135,23 +137,28 @@ impl Outline {
                 _ => !items.contains(&item),
             }
         };
-        // Only narrow words are rejected often enough to matter.
-        firsts.iter().zip(&self.results).filter(is_broken).nth(if word.bits <= 20 { 2 } else { 0 }).is_none()
+        let (words, range) = (word.count(), shape.span().map_or(0.0, |(range, _)| real(range)));
+        let is_narrow = word.bits <= NARROW && matches!(shape, Shape::Remainder { .. });
+        let least_rejected = if is_narrow { (words * 0.85).min(words - range) } else { f64::INFINITY };
+        !firsts.iter().zip(&self.results).any(|round| is_broken(&round) && real(*round.0) < least_rejected)
     }
 
-    /// Whether drawing in this way gives most of the results.
+    /// Whether drawing in this way gives the first results.
     pub fn is_drawn_by(&self, draws: Draws, shape: Shape, word: &Word, digests: &mut Digests<'_>) -> bool {
-        let rounds = self.results.len().min(TRIED);
-        let is_remainder = matches!(shape, Shape::Remainder { .. });
-        let mut rejections = [Rejection::None, Rejection::Fair, Rejection::Round].into_iter();
-        rejections.by_ref().take(if is_remainder && word.bits <= 24 { 3 } else { 1 }).any(|rejection| {
-            let mut misses = (0..rounds).filter(|&round| {
+        let items =
+            self.results.iter().scan(0, |count, items| Some(std::mem::replace(count, *count + items.len())));
+        let rounds = items.take(TRIED[0]).take_while(|&before| before < TRIED[1]).count();
+        let mut rejections = vec![Rejection::Below(u128::MAX)];
+        if let (Shape::Remainder { range, .. }, ..=NARROW) = (shape, word.bits) {
+            rejections.push(Rejection::Fair);
+            let round = (draws.way == Way::Each && word.bits >= 20).then(|| limits(range, word.bits));
+            rejections.extend(round.and_then(|all| all.first().copied()).map(Rejection::Below));
+        }
+        rejections.into_iter().any(|rejection| {
+            (0..rounds).all(|round| {
                 let reader = Reader { digests, word, draws, rejection, round, block: 0, nth: 0 };
-                self.play(reader, shape).as_ref() != Some(&self.results[round])
-            });
-            // A bound or a rejection may spoil a round, but hardly two of the first few.
-            let second = misses.nth(usize::from(word.bits <= 24 || matches!(shape, Shape::Curve(_))));
-            second.is_none_or(|round| round > 12)
+                self.play(reader, shape).as_ref() == Some(&self.results[round])
+            })
         })
     }
 
@@ -191,12 +198,12 @@ impl Count {
     }
 }
 
-/// Which words a draw passes over: none, those past the last multiple of its range, or those past a round number.
+/// Which words a draw keeps.
 #[derive(Clone, Copy)]
 enum Rejection {
-    None,
+    Below(u128),
+    /// Those below the last multiple of its range.
     Fair,
-    Round,
 }
 
 /// Reads the words of one round in turn.
@@ -215,9 +222,8 @@ impl Reader<'_, '_> {
     fn draw(&mut self, shape: Shape) -> Option<f64> {
         let (range, bits) = (shape.span().map_or(1, |(range, _)| range.max(1)), self.word.bits);
         let limit = match self.rejection {
-            Rejection::None => u128::MAX,
-            Rejection::Fair => (1 << bits) - (1 << bits) % u128::from(range),
-            Rejection::Round => *limits(range, bits).first()?,
+            Rejection::Below(limit) => limit,
+            Rejection::Fair => ((1_u64 << bits) / range * range).into(),
         };
         // The bound is for a range that is wider than the word, and so rejects everything.
         for _ in 0..64 {

@@ -64,12 +64,15 @@ pub struct Declined(pub String);
 
 /// The rule behind some real rounds.
 pub fn from_rounds(sample: &Sample) -> Result<Fit, Declined> {
-    Inference { doubt: None }.run(sample, &[])
+    Inference::default().run(sample, &[])
 }
 
+#[derive(Default)]
 struct Inference {
     /// Why the best rule so far was not accepted.
     doubt: Option<String>,
+    /// Whether some rule has given every round, and fallen short of the margin.
+    is_short: bool,
 }
 
 impl Inference {
@@ -82,6 +85,10 @@ impl Inference {
             known::all(sample).iter().take(MAX_LEADS).find_map(|known| self.of_known(known, sample))
         {
             return Ok(fit);
+        }
+        // Rounds that are too few for a built-in op are too few for a rule that takes a search.
+        if self.is_short && sample.probes.is_empty() {
+            return Err(Declined(self.doubt.unwrap_or_default()));
         }
         let (search, mut tried) = (Search::new(sample), 0);
         let of_shown = shown.iter().map(|source| search.of_source(source)).fold(Found::default(), Found::and);
@@ -113,6 +120,7 @@ impl Inference {
     /// A casino that has a built-in op's rule for ordinary rounds may differ from it on the edges. So the rule is
     /// spelt out with its points open, if the search has the parts for that.
     fn of_known(&mut self, known: &Known, sample: &Sample) -> Option<Fit> {
+        let sample = &known.ordered(sample);
         let (search, first) = (Search::new(sample), known.first_digest());
         let is_its_source = |source: &Source| source.digest(&sample.rounds[0].inputs, 0) == first;
         let leads = search.of_sources_where(1, is_its_source).leads;
@@ -171,7 +179,8 @@ impl Inference {
         };
         let evidence = Evidence::of(&op.rule, sample, cost + choosing);
         if evidence.spare() < MARGIN {
-            self.doubt.get_or_insert(format!(
+            self.is_short = true;
+            self.doubt = Some(format!(
                 "a rule gives all the rounds, but chance could explain that: {} hold {:.0} bits, and it takes {:.0}. \
                  Give more rounds",
                 counted(evidence.rounds, "independent round"),

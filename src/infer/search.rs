@@ -222,7 +222,7 @@ impl<'a> Search<'a> {
             let firsts: &Vec<u64> = firsts.get_or_insert_with(|| {
                 rounds.map_while(|round| word.read(digests.get(round, 0)?, 0)).collect()
             });
-            if matches!(shape, Shape::Curve(_)) || outline.allows(way, shape, firsts, word) {
+            if outline.allows(way, shape, firsts, word) {
                 let all = layouts.iter().map(|&is_spread| Draws { way, is_spread });
                 found.extend(
                     all.filter(|&it| outline.is_drawn_by(it, shape, word, digests)).map(|it| (it, shape)),

@@ -12,6 +12,7 @@ mod games;
 mod gate;
 mod generate;
 mod hosts;
+mod infer;
 mod init;
 mod instances;
 mod mine;
