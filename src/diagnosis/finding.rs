@@ -205,6 +205,7 @@ impl Finding {
     /// Whether another finding is taken to be the same bug, on another op or in another verifier.
     pub fn is_same_problem(&self, other: &Self) -> bool {
         self.cause.is_some()
+            && self.rows.is_none()
             && (self.name(), self.standing, &self.hint) == (other.name(), other.standing, &other.hint)
             && (self.is_predicted() || self.says == other.says)
     }
@@ -212,7 +213,12 @@ impl Finding {
     /// A heading for the problem that it leads.
     pub fn title(&self) -> String {
         let what = &self.heading;
+        let is_of_pair = self.example.as_ref().is_some_and(|example| example.sides.is_some());
         let reach = match self.reach {
+            // With no rule to go by, nothing shows that the forged rounds are the only ones to differ.
+            Some(Reach::Share(share)) if is_of_pair && share < 1e-16 => {
+                format!(": seen only with forged digests, in at least 1 round in 10^{:.0}", -share.log10())
+            }
             Some(reach) if self.is_reach_guessed && reach.weight() < 1e-3 => format!(": {reach}, as a guess"),
             reach => reach.map(|reach| format!(": {reach}")).unwrap_or_default(),
         };

@@ -1,5 +1,4 @@
 //! Finds the faults with which the rule gives just what a verifier gave: in every round, or in a part of them.
-#![expect(clippy::cast_precision_loss, reason = "counts of rounds are small")]
 
 use std::collections::{HashMap, HashSet};
 
@@ -28,6 +27,8 @@ pub(super) struct Fitter<'a> {
     clues: Vec<&'a Clue>,
     /// The failures that the known faults leave unexplained: the ordinary and the short before the rest.
     pub open: Vec<&'a Clue>,
+    /// The addresses of those.
+    is_open: HashSet<usize>,
 }
 
 /// The rule with some faults.
@@ -52,7 +53,8 @@ impl<'a> Fitter<'a> {
         let mut seen = HashSet::new();
         let all = first.into_iter().chain(open.iter().copied()).chain(rest);
         let clues = all.filter(|clue| seen.insert(std::ptr::from_ref(*clue))).collect();
-        Self { right, faults, known, clues, open }
+        let is_open = open.iter().map(|clue| std::ptr::from_ref(*clue).addr()).collect();
+        Self { right, faults, known, clues, open, is_open }
     }
 
     /// The known faults and these, unless two of them exclude each other.
@@ -70,7 +72,8 @@ impl<'a> Fitter<'a> {
             let comparison = Some(clue.compare(rule)).filter(|comparison| !comparison.contradicts())?;
             match comparison.answer {
                 Agreement::Ignores => ignored += 1,
-                _ if !clue.is_failure() => {}
+                // What the known faults predict is no credit to those that are added.
+                _ if !self.is_open.contains(&std::ptr::from_ref(*clue).addr()) => {}
                 // That a refusal is missing is a prediction, whatever comes in its place.
                 Agreement::Allows if clue.seen.vector.expected.is_some() => open_failures += 1,
                 _ => predicted += 1,
@@ -122,7 +125,22 @@ impl<'a> Fitter<'a> {
                 (a_explains || b_explains || both_act).then(|| vec![a, b])
             })
         });
-        self.tightest(pairs)
+        self.tightest(pairs).into_iter().filter(|fit| !self.cancels_out(fit)).collect()
+    }
+
+    /// Whether nearly all ordinary rounds pass, though each added fault would fail most of them by itself. Such a
+    /// pair only spells one slight bug in a roundabout way.
+    fn cancels_out(&self, fit: &Fit) -> bool {
+        let ordinary = Vec::from_iter(self.clues.iter().copied().filter(|clue| clue.is_ordinary()));
+        let passing = Vec::from_iter(ordinary.iter().copied().filter(|clue| !clue.is_failure()));
+        let spoils = |at: &usize| {
+            let (sample, alone) = (spread(&passing, 32), self.with(&[*at]));
+            alone.is_some_and(|(_, rule)| {
+                sample.iter().filter(|it| it.compare(&rule).contradicts()).count() * 2 > sample.len()
+            })
+        };
+        passing.len() * 10 > ordinary.len() * 9
+            && fit.iter().filter(|at| !self.known.contains(at)).all(spoils)
     }
 
     /// The faults that each explain the most of the open failures, though not all. `effort` is how many failures

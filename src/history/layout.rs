@@ -52,11 +52,11 @@ impl Layout {
             Some("") => None,
             _ => chosen(name).or_else(|| Source::of(by_name(name))),
         };
-        let inputs: Vec<_> = wanted
-            .params
-            .iter()
-            .map(|param| source(&param.name).filter(|_| param.pinned.is_none()))
-            .collect();
+        let input = |Param { name, kind, pinned }: &Param| {
+            let in_settings = || kind.is_game_parameter().then(|| Source::among_settings(&table, name))?;
+            pinned.is_none().then(|| source(name).or_else(in_settings))?
+        };
+        let inputs: Vec<_> = wanted.params.iter().map(input).collect();
         let is_input = |at: &usize| inputs.iter().flatten().any(|source| source.columns.contains(at));
         let columns_of = |field: Option<&String>| {
             let (name, field) = (field.map_or(RESULT, String::as_str), field.cloned());
@@ -97,7 +97,16 @@ impl Layout {
         let sources = || self.inputs.iter().chain([&self.commitment, &self.seed_id]).flatten();
         let has_number =
             |source: &Source| row.get(source.columns[0]).is_some_and(|it| it.iter().any(u8::is_ascii_digit));
+        let says_total = |cell: &[u8]| {
+            cell.len() < 16
+                && ["total", "totals", "grandtotal", "sum"].contains(&&*plain(&String::from_utf8_lossy(cell)))
+        };
         match (&self.game, sources().count()) {
+            _ if !sources().all(|it| is_filled(&it))
+                && row.iter().find(|it| !it.is_empty()).is_some_and(says_total) =>
+            {
+                false
+            }
             (Some(game), _) => has_number(game),
             (None, 1) => sources().any(has_number),
             (None, _) => sources().filter(is_filled).count() > 1,

@@ -39,7 +39,7 @@ pub enum Verdict {
 }
 
 /// The results of one op of one verifier.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct OpResult {
     pub op: String,
     pub verifier: String,
@@ -76,6 +76,9 @@ pub struct Report {
     pub unasked: Vec<Unasked>,
     /// The edges on which a rule gives no result. They get no vector, and do not lower the verdict.
     pub undefined: Vec<String>,
+    /// In a history: the positions of the bets that have the seeds and the nonce of an earlier one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub repeats: Vec<u64>,
     /// In a history: the edges that no matching bet reached.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unreached: Vec<String>,
@@ -143,6 +146,7 @@ impl Report {
             undefined: Vec::new(),
             notes: Vec::new(),
             ops: Vec::new(),
+            repeats: Vec::new(),
             unreached: Vec::new(),
             is_of_bets: false,
         }
@@ -150,6 +154,11 @@ impl Report {
 
     pub fn of_bets() -> Self {
         Self { is_of_bets: true, ..Self::new(None) }
+    }
+
+    /// How many ops it is about, however many verifiers have each.
+    pub fn ops_counted(&self) -> String {
+        counted(self.ops.iter().map(|op| &op.op).collect::<IndexSet<_>>().len(), "op")
     }
 
     /// So many of what it counts.
@@ -168,6 +177,9 @@ impl Report {
         if self.counts.passed + self.counts.diverged == 0 && self.untested.is_empty() {
             self.untested.push("no vector was checked: the verifier offers no op".to_owned());
         }
+        for lines in [&mut self.untested, &mut self.undefined, &mut self.notes] {
+            *lines = IndexSet::<String>::from_iter(lines.drain(..)).into_iter().collect();
+        }
         let rank = |finding: &Finding| {
             (finding.standing != Standing::Fails, finding.reach.map_or(1.0, |reach| reach.weight()))
         };
@@ -179,7 +191,7 @@ impl Report {
                 Verdict::Diverges
             } else if !self.untested.is_empty() {
                 Verdict::Untested
-            } else if self.findings.is_empty() && self.unasked.is_empty() {
+            } else if self.findings.is_empty() && self.unasked.is_empty() && self.repeats.is_empty() {
                 Verdict::Conforms
             } else {
                 Verdict::Passes
@@ -214,7 +226,10 @@ impl Report {
         let excused = (!problems.is_empty()).then(|| counted(problems.len(), "known divergence"));
         match self.verdict {
             Verdict::Passes => {
-                let caveats: Vec<String> = excused.into_iter().chain(self.unasked_in_brief()).collect();
+                let repeats =
+                    (!self.repeats.is_empty()).then(|| counted(self.repeats.len(), "repeated nonce"));
+                let caveats: Vec<String> =
+                    excused.into_iter().chain(repeats).chain(self.unasked_in_brief()).collect();
                 format!("passes with {}", caveats.join(" and "))
             }
             Verdict::Diverges => format!("diverges: {}", counted(failing, "problem")),
@@ -265,8 +280,11 @@ impl Report {
         let lost = self.ops.iter().filter(|op| {
             op.untested_families().next().is_some() && op.counts.passed + op.counts.diverged > 0
         });
-        let lost = lost.map(|op| {
-            format!("{} went unasked on: {}", op.op, op.untested_families().collect::<Vec<_>>().join(", "))
+        // Ops that lost the same families share a line.
+        let mut ops = IndexMap::<Vec<&str>, IndexSet<&str>>::new();
+        lost.for_each(|op| _ = ops.entry(op.untested_families().collect()).or_default().insert(&op.op));
+        let lost = ops.into_iter().map(|(families, ops)| {
+            format!("{} went unasked on: {}", Vec::from_iter(ops).join(", "), families.join(", "))
         });
         slight.map(|(sentence, _)| sentence).chain(lost).collect()
     }

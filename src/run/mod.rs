@@ -9,6 +9,8 @@ use anyhow::{Context, Result};
 use fairvec_harness::StartError;
 use sha2::{Digest, Sha256};
 
+pub use pairs::PAIRS;
+
 use crate::exam::{self, Exam, Progress, Selection, Unasked};
 use crate::report::Report;
 use crate::scheme::{Library, Op, Pattern, Pins};
@@ -60,8 +62,8 @@ pub fn run(checks: &[Check], settings: &Settings, progress: Progress<'_>) -> Res
             format!("{} is in the config with no `op`: name its op, or delete its check", check.label());
         if settings.narrow.is_empty() { &mut run.report.untested } else { &mut run.report.notes }.push(what);
     }
-    // With a verifier on the command line, its ops are the patterns that narrow the run.
-    run.report.untested.dedup();
+    let notes = conclude::notes(&run.report, &settings.library);
+    run.report.notes.extend(notes);
     run.report.list_serious_gaps();
     run.report.vectors = hex::encode(run.digest.finalize());
     Ok(run.report)

@@ -28,6 +28,33 @@ fn each_bug_that_was_planted_in_it_blind_is_caught() {
     });
 }
 
+#[test]
+fn a_moved_border_is_no_wrong_cell_and_a_repeated_row_no_repeated_item() {
+    let source = read_to_string(fixture("verifiers/games.py")).unwrap();
+    let moved = "    load_tables(spec)\n    TABLES['stake/cases']['prizes']['hard'][0][0] = 0.9940001\n";
+    let wasteful = "stream.take(level['tiles'], range(level['tiles']))[: level['safe']]";
+    for (op, old, new, wrong_name) in [
+        ("stake/cases", "    load_tables(spec)\n", moved, "wrong-cell"),
+        (
+            "stake/dragon-tower",
+            r#"stream.take(level["safe"], range(level["tiles"]))"#,
+            wasteful,
+            "item-drawn-twice",
+        ),
+    ] {
+        let project = Project::new();
+        let ran = project.write("games.py", source.replace(old, new)).run(&[
+            "--op",
+            op,
+            "--",
+            "python3",
+            "games.py",
+            &repo("spec"),
+        ]);
+        assert!(!ran.exits(1).text.contains(wrong_name), "{}", ran.text);
+    }
+}
+
 /// A game of four equally likely slots, with a table for each risk.
 const SLOTS: &str = r#"format = 1
 name = "my"
@@ -152,4 +179,36 @@ fn the_steps_of_a_word_as_wide_as_the_digest_are_asked() {
     assert_eq!(run("floor(x * 37 / 2^256)", "((x >> 64n) * 37n) >> 192n"), "diverges");
     assert_eq!(run("floor(x % 50000 / 49999)", "x % 50000n === 49999n"), "conforms");
     assert_eq!(run("floor(x % 50000 / 49999)", "0"), "diverges");
+}
+
+#[test]
+fn each_combination_is_asked_of_a_rule_that_draws_nothing() {
+    let scheme =
+        "format = 1\nname = 'my'\n[ops.pays]\noffered = 'mines + picks <= 25'\nresult = 'mines * picks'
+        inputs = { mines = { min = 1, max = 24 }, picks = { min = 1, max = 24 } }";
+    let project = Project::new();
+    project.write("my.toml", scheme);
+    project.fairvec(&["generate", "--scheme=my.toml", "--op=my", "--random=0", "--out=vectors"]).exits(0);
+    let file: Value = serde_json::from_str(&project.read("vectors/my/pays.json")).unwrap();
+    let inputs = file["vectors"].as_array().unwrap().iter().map(|vector| vector["input"].to_string());
+    assert_eq!(inputs.collect::<std::collections::HashSet<_>>().len(), 24 * 25 / 2);
+}
+
+#[test]
+fn two_faults_that_cancel_out_are_not_named_for_one_slight_bug() {
+    let scheme = "format = 1\nname = 'my'\n[ops.case]\nfrom = 'stake/dice'\nmap.exact = 'x % 100000 + 1'
+        tables.items = [[1, 'common'], [70001, 'rare'], [99901, 'epic']]
+        result = '{ticket: drawn, item: band(items, drawn)}'";
+    let source = "import { createHmac } from 'node:crypto';
+        export function open(s, c, n) {
+          const ticket = createHmac('sha256', s).update(`${c}:${n}:0`).digest().readUInt32BE(0) % 100000 + 1;
+          return { ticket, item: ticket < 70000 ? 'common' : ticket < 99900 ? 'rare' : 'epic' };
+        }";
+    let project = Project::new();
+    let ran = project.write("my.toml", scheme).write("c.mjs", source).run(&[
+        "--scheme=my.toml",
+        "--op=my",
+        "--js=c.mjs#open",
+    ]);
+    assert!(ran.exits(1).causes().len() == 1 && !ran.text.contains("every round"), "{}", ran.text);
 }
