@@ -91,7 +91,9 @@ pub fn show_outcome(outcome: &Outcome) -> String {
 impl Trace {
     /// Runs a round of a rule, and keeps what happens.
     pub fn of(rule: &Rule, inputs: &[Value], forged: &[Forgery]) -> Self {
-        Self::record(|recorder| rule.run_with(inputs, forged, &mut [recorder]))
+        Self::record(|recorder| {
+            rule.unless_open(rule.run_with(inputs, forged, &mut [recorder]), inputs, forged)
+        })
     }
 
     /// Keeps what happens in a round that `run` shows to a hook.

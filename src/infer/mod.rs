@@ -71,8 +71,8 @@ pub fn from_rounds(sample: &Sample) -> Result<Fit, Declined> {
 struct Inference {
     /// Why the best rule so far was not accepted.
     doubt: Option<String>,
-    /// Whether some rule has given every round, and fallen short of the margin.
-    is_short: bool,
+    /// Whether a rule has given every round, so that only more rounds can lift the doubt.
+    needs_rounds: bool,
 }
 
 impl Inference {
@@ -87,7 +87,7 @@ impl Inference {
             return Ok(fit);
         }
         // Rounds that are too few for a built-in op are too few for a rule that takes a search.
-        if self.is_short && sample.probes.is_empty() {
+        if std::mem::take(&mut self.needs_rounds) && sample.probes.is_empty() {
             return Err(Declined(self.doubt.unwrap_or_default()));
         }
         let (search, mut tried) = (Search::new(sample), 0);
@@ -96,7 +96,7 @@ impl Inference {
             .chain((0..MAX_RARITY).map(|rarity| search.of_rarity(rarity)))
             .chain(once_with(|| search.of_generators()))
             .chain(once_with(|| search.of_rarity(MAX_RARITY)));
-        while search.most_bits() >= real(tried).log2().max(LEAST_COST) + MARGIN {
+        while !self.needs_rounds && search.most_bits() >= real(tried).log2().max(LEAST_COST) + MARGIN {
             let Some(Found { leads, tried: more }) = passes.next() else {
                 let none =
                     format!("no rule that fairvec tries gives all {}", counted(sample.rounds.len(), "round"));
@@ -159,6 +159,7 @@ impl Inference {
             let rival = readings[1].label.clone();
             fit.draft.points.push(Point { name: "the rule as a whole", readings });
             let Ok(op) = draft::load(&fit.draft.text(&[], &[])) else {
+                self.needs_rounds = true;
                 self.doubt = Some(format!(
                     "the rounds fit two rules that differ on nearly all others; the second has {rival}. \
                      Give rounds with other seeds and other nonces"
@@ -179,7 +180,7 @@ impl Inference {
         };
         let evidence = Evidence::of(&op.rule, sample, cost + choosing);
         if evidence.spare() < MARGIN {
-            self.is_short = true;
+            self.needs_rounds = true;
             self.doubt = Some(format!(
                 "a rule gives all the rounds, but chance could explain that: {} hold {:.0} bits, and it takes {:.0}. \
                  Give more rounds",

@@ -9,14 +9,16 @@ use rayon::prelude::*;
 use super::draft::{Point, toml};
 use super::sample::Sample;
 use super::shape::real;
+use crate::edges::{self, DigestPattern, DigestTarget};
 use crate::engine::WordPosition;
 use crate::implementation::Unit;
+use crate::mining;
 use crate::random::SeededRng;
 use crate::rule::Rule;
 use crate::scheme::Op;
 use crate::text::visible;
 use crate::value::{NoResult, Value};
-use crate::{edges, mining};
+use crate::vector::Vector;
 
 /// About how many words the ordinary rounds read, and the bounds on their number.
 const WORK: usize = 8000;
@@ -63,9 +65,7 @@ pub fn advice(op: &Op, points: &[&Point], sample: &Sample) -> Vec<String> {
     bare.rule.params = params.into();
     let mut rounds = ordinary_rounds(&bare.rule);
     if !points.is_empty() {
-        rounds.extend(
-            mining::search(&bare, None, &edges::targets(&bare), Vec::new()).into_iter().map(|(_, it)| it),
-        );
+        rounds.extend(mining::glance(&bare, &open_edges(&bare, &op.rule)));
     }
     let unit = Unit { places: sample.places, ..Unit::default() };
     let answer = |rule: &Rule, inputs: &[Value]| match rule.run(inputs, &[]) {
@@ -93,6 +93,17 @@ pub fn advice(op: &Op, points: &[&Point], sample: &Sample) -> Vec<String> {
         describe(point, &bare.rule, &Vec::from_iter(all.iter().filter(|parting| parting.point == nth)))
     };
     points.iter().enumerate().map(of_point).collect()
+}
+
+/// The edges of the first draw of `bare` on which the same rule with its open points has no result.
+fn open_edges<'a>(bare: &'a Op, open: &Rule) -> Vec<DigestTarget<'a>> {
+    let (mut targets, mut rng) = (edges::targets(bare), SeededRng::new(&["open edges"]));
+    targets.retain(|target| {
+        let is_open = |vector: &Vector| open.run(&vector.input, &vector.forged).is_err();
+        !matches!(target.pattern, DigestPattern::Reads { draw: 1.., .. })
+            && target.forge(&bare.rule, &mut rng).iter().any(is_open)
+    });
+    targets
 }
 
 /// The few rounds that tell the most readings apart, each with the answer of each reading.

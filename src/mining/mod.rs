@@ -29,6 +29,10 @@ const QUICK_BUDGETS: [u64; 2] = [1 << 22, 1 << 16];
 /// The budget grows by this factor for an edge so common that a pass needs its real seed.
 const OVERTIME: u64 = 8;
 
+/// A glance makes this many passes. Each tries so many candidates: on a kernel, on a plain hash, and by playing.
+const GLANCE_PASSES: usize = 2;
+const GLANCE_BUDGETS: [u64; 3] = [1 << 22, 1 << 19, 1 << 14];
+
 /// For such an op, each run reads this many words in search of rare cells and conditions.
 const QUICK_WORDS: usize = 8_000_000;
 
@@ -66,6 +70,19 @@ pub fn search(
             && pass.searched < budget * if pass.goals.iter().any(is_serious) { OVERTIME } else { 1 }
         {
             seeds.extend(pass.advance(0).into_iter().map(|(goal, input)| (goal.edge, input)));
+            pass.give_up();
+        }
+    }
+    seeds
+}
+
+/// The real seeds for some edges that a search of about a second finds, however slow the op's hash is.
+pub fn glance(op: &Op, targets: &[DigestTarget<'_>]) -> Vec<Vec<Value>> {
+    let mut seeds = Vec::new();
+    for mut pass in Pass::group(wanted::edge_goals(op, targets)).into_iter().take(GLANCE_PASSES) {
+        let budget = GLANCE_BUDGETS[usize::from(!pass.uses_kernel()) + usize::from(!pass.is_fast())];
+        while !pass.goals.is_empty() && pass.searched < budget {
+            seeds.extend(pass.advance(0).into_iter().map(|(_, input)| input));
             pass.give_up();
         }
     }

@@ -65,6 +65,13 @@ pub fn goals<'a>(
     goals.map(|goal| Goal { rehashed, ..goal }).collect()
 }
 
+/// The goals of just some edges, with none for the faults.
+pub(super) fn edge_goals<'a>(op: &'a Op, targets: &[DigestTarget<'a>]) -> Vec<Goal<'a>> {
+    let is_wanted =
+        |target: &&DigestTarget<'_>| op.rule.hashes() && is_searchable(&op.rule, target, Effort::QUICK);
+    for_edges(op, &Vec::from_iter(targets.iter().filter(is_wanted)), &[])
+}
+
 fn for_edges<'a>(
     op: &'a Op,
     targets: &[&DigestTarget<'a>],

@@ -136,7 +136,8 @@ impl Lookout<'_, '_> {
     pub fn run(&self, inputs: &[Value], trail: &mut Trail) -> Outcome {
         trail.words.clear();
         trail.first = None;
-        self.reached.rule.run_with(inputs, &[], &mut [trail])
+        let rule = self.reached.rule;
+        rule.unless_open(rule.run_with(inputs, &[], &mut [trail]), inputs, &[])
     }
 
     /// Marks the edges of a round whose result was right.
