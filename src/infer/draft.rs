@@ -113,6 +113,18 @@ impl Draft {
         self.keys_under(&vec![0; self.points.len()])
     }
 
+    /// Its main keys, and then its keys under each other reading of each point.
+    pub fn each_reading(&self) -> impl Iterator<Item = Keys> {
+        let others = self
+            .points
+            .iter()
+            .enumerate()
+            .flat_map(|(at, point)| (1..point.readings.len()).map(move |nth| (at, nth)));
+        let first = vec![0; self.points.len()];
+        std::iter::once(self.main_keys())
+            .chain(others.map(move |(at, nth)| self.keys_under(&Settled::with(&first, at, nth))))
+    }
+
     /// The draft with just the readings that give every round of a sample, if some choice of them does, and how
     /// many bits it took to choose. If `may_leave_open`, a reading need have no result for a forged round.
     pub fn settled(&self, sample: &Sample, may_leave_open: bool) -> Option<(Self, f64)> {

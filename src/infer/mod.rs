@@ -13,6 +13,7 @@ mod known;
 mod lists;
 mod numbers;
 mod points;
+mod rivals;
 mod sample;
 mod search;
 mod seeds;
@@ -29,17 +30,15 @@ pub use write::{Written, is_own};
 
 use std::iter::{once, once_with};
 
-use draft::{Draft, Point, Reading};
+use draft::{Draft, Point};
 use evidence::{Evidence, MARGIN};
 use known::Known;
 use search::{Found, Lead, MAX_RARITY, Search};
 use shape::real;
 use source::Source;
 
-use crate::engine::is_same;
 use crate::scheme::Op;
 use crate::text::counted;
-use crate::value::NoResult;
 
 /// The most leads of one search that are given to the engine.
 const MAX_LEADS: usize = 12;
@@ -140,21 +139,7 @@ impl Inference {
             .filter_map(|it| Some((settle(&points::draft(it, sample), sample)?, it)));
         let (first, lead) = settled.next()?;
         let mut fit = self.accept(first, sample, cost(lead))?;
-        let (rounds, main) = (seeds::ordinary_rounds(&fit.op.rule), fit.draft.main_keys());
-        let mut readings = vec![Reading::new("as written", main.clone())];
-        for ((draft, _), _) in settled {
-            let Ok(Op { rule, .. }) = draft::load(&draft.text(&[], &[])) else { continue };
-            let differs = |inputs: &Vec<_>| match [&fit.op.rule, &rule].map(|rule| rule.run(inputs, &[])) {
-                [Err(NoResult::Undefined(_)), _] | [_, Err(NoResult::Undefined(_))] => false,
-                [own, other] => !is_same(&own, &other),
-            };
-            if rule.params == fit.op.rule.params && rounds.iter().any(differs) {
-                let keys = draft.main_keys();
-                let changed = keys.iter().filter(|(key, value)| main.get(*key) != Some(value));
-                let label = Vec::from_iter(changed.map(|(key, value)| format!("{key} = {value}"))).join(", ");
-                readings.push(Reading::new(label, keys));
-            }
-        }
+        let readings = rivals::of(&fit, settled.map(|((draft, _), _)| draft));
         if readings.len() > 1 {
             let rival = readings[1].label.clone();
             fit.draft.points.push(Point { name: "the rule as a whole", readings });

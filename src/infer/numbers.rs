@@ -62,7 +62,11 @@ pub fn shapes(pairs: &mut [Pair], word: &Word, extent: Extent) -> Vec<Shape> {
         );
     }
     if pairs.is_sorted_by(|a, b| a.1 <= b.1) {
-        shapes.extend(scalings(pairs, words, extent));
+        // Scaling by the size of a narrower word only reads that word, which may have a limit.
+        let is_word = |shape: &Shape| {
+            shape.span().is_some_and(|(range, _)| [1 << 20, 1 << 24, 1 << 32].contains(&range))
+        };
+        shapes.extend(scalings(pairs, words, extent).into_iter().filter(|shape| !is_word(shape)));
     }
     // The least result may be a bust, which can come with any word.
     let body = || pairs.iter().filter(|&&(_, result)| result > extent.least);

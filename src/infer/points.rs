@@ -99,8 +99,11 @@ pub fn collect(Draws { way, is_spread }: Draws, sample: &Sample) -> Keys {
 /// The low bits of a fraction seldom matter. The narrowest usual width comes first: a vector beside one of its steps
 /// is not also beside a step of a wider word, where the width and the arithmetic could only matter together.
 fn widths(word: &Word, shape: Shape, draws: Option<Draws>) -> Vec<Reading> {
-    let is_fixed = shape.is_of_whole_word() || word.endian == Endian::Little || word.modulus.is_some();
-    let mut widths = Vec::from_iter(WIDTHS.into_iter().filter(|_| !is_fixed).chain([word.bits]));
+    let is_fixed = shape.is_of_whole_word() || word.modulus.is_some();
+    // The high bits of a little-endian word are its last, so another width has another start.
+    let (is_little, end) = (word.endian == Endian::Little && !is_fixed, word.start + word.bits);
+    let is_possible = |bits: &usize| !is_fixed && (!is_little || bits.is_multiple_of(8) && *bits <= end);
+    let mut widths = Vec::from_iter(WIDTHS.into_iter().filter(is_possible).chain([word.bits]));
     widths.sort_by_key(|&bits| if bits < 32 { 128 - bits } else { bits });
     widths.dedup();
     // Where words follow each other, the width is how far apart they are.
@@ -109,9 +112,13 @@ fn widths(word: &Word, shape: Shape, draws: Option<Draws>) -> Vec<Reading> {
     }
     let least =
         if let Shape::Scaled { range, .. } = shape { real(range) * WORDS_PER_RESULT } else { 2_f64.powi(24) };
-    let reading = |bits: usize| Reading {
-        is_likely: Word::new(0, bits).count() >= least,
-        ..Reading::new(format!("{bits} bits"), keys([("read.bits", bits)]))
+    let reading = |bits: usize| {
+        let mut keys = keys([("read.bits", bits)]);
+        keys.extend(is_little.then(|| ("read.start".to_owned(), (end - bits).to_string())));
+        Reading {
+            is_likely: Word::new(0, bits).count() >= least,
+            ..Reading::new(format!("{bits} bits"), keys)
+        }
     };
     widths.into_iter().map(reading).collect()
 }

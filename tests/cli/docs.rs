@@ -94,6 +94,7 @@ fn the_help_of_each_command_has_an_example() {
         "init",
         "diff",
         "replay",
+        "infer",
         "explain",
         "list",
         "demo",
