@@ -42,6 +42,8 @@ use crate::text::counted;
 
 /// The most leads of one search that are given to the engine.
 const MAX_LEADS: usize = 12;
+/// The most bytes in an input. Each is hashed millions of times.
+const MAX_INPUT_LEN: usize = 512;
 /// The fewest rules that any search is taken to try, as a power of two.
 const LEAST_COST: f64 = 12.0;
 /// A built-in op is taken whole where its own rule, with its points open, would leave more rounds than this unasked.
@@ -79,6 +81,16 @@ impl Inference {
     fn run(mut self, sample: &Sample, shown: &[Source]) -> Result<Fit, Declined> {
         if sample.rounds.is_empty() {
             return Err(Declined("there is no round with a result and all of its seeds".into()));
+        }
+        if sample
+            .rounds
+            .iter()
+            .flat_map(|round| &round.inputs)
+            .any(|input| input.typed().len() > MAX_INPUT_LEN)
+        {
+            return Err(Declined(format!(
+                "an input has over {MAX_INPUT_LEN} bytes, the most that is searched"
+            )));
         }
         if let Some(fit) =
             known::all(sample).iter().take(MAX_LEADS).find_map(|known| self.of_known(known, sample))

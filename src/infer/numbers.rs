@@ -38,7 +38,7 @@ impl Extent {
     }
 
     pub fn width(&self) -> u64 {
-        cast(self.greatest - self.least).unwrap_or(0)
+        cast(self.greatest - self.least).filter(|_| self.is_whole).unwrap_or(0)
     }
 }
 
