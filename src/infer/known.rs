@@ -22,6 +22,8 @@ pub struct Known {
     pub op: &'static Op,
     /// The sample in the op's unit, with the game parameters that it lacked.
     pub sample: Sample,
+    /// The field of the op's record that is shown, if just one is.
+    field: Option<String>,
     /// What is added to each of the op's numbers.
     shift: i64,
     /// Whether the op's list is shown in ascending order, though it is not drawn so.
@@ -69,6 +71,17 @@ fn completed(rule: &Rule, sample: &Sample) -> Option<Vec<Sample>> {
     Some(all)
 }
 
+/// Lists, each under the first of some settings that gives it, for a player who changed the game between bets.
+fn mixed(rule: &Rule, settings: &[Sample]) -> Option<Sample> {
+    let first = settings.first().filter(|first| settings.len() > 1 && first.lengths().is_some())?;
+    let fitting = |nth: usize| {
+        let gives =
+            |round: &&Seen| first.play(rule, round).is_ok_and(|own| own.leaves() == round.result.leaves());
+        settings.iter().map(|setting| &setting.rounds[nth]).find(gives).cloned()
+    };
+    Some(Sample { rounds: (0..first.rounds.len()).map(fitting).collect::<Option<_>>()?, ..first.clone() })
+}
+
 /// An op's result with `shift` added to each number, and in ascending order if `is_sorted`.
 fn as_shown(result: &Value, shift: i64, is_sorted: bool) -> Value {
     let mut shown = result.map_leaves(&|leaf| Some((leaf.number()? + real(shift)).into()));
@@ -80,29 +93,42 @@ fn as_shown(result: &Value, shift: i64, is_sorted: bool) -> Value {
 
 impl Known {
     fn of(op: &'static Op, sample: &Sample, ops: usize) -> Option<Self> {
-        // Settings are tried on a few rounds, since each takes a copy of them.
-        let few = Sample {
-            rounds: sample.rounds.iter().take(12).cloned().collect(),
-            probes: Vec::new(),
-            ..sample.clone()
+        let fit = |sample: &Sample| {
+            let settings = completed(&op.rule, sample)?;
+            let (cost, choosing) = (real(ops).log2(), real(settings.len()).log2());
+            let constant = settings.iter().find_map(|setting| Self::fit(op, setting, cost + choosing));
+            constant.or_else(|| {
+                Self::fit(op, &mixed(&op.rule, &settings)?, cost + choosing * real(sample.rounds.len()))
+            })
         };
-        let settings = completed(&op.rule, &few)?;
-        settings.iter().find_map(|setting| Self::fit(op, setting, 0.0))?;
-        let (settings, cost) = (completed(&op.rule, sample)?, real(ops * settings.len()).log2());
-        let mut known = settings.iter().find_map(|setting| Self::fit(op, setting, cost))?;
+        // A few rounds are tried first, since each setting takes a copy of them.
+        let rounds = sample.rounds.iter().take(12).cloned().collect();
+        fit(&Sample { names: sample.names.clone(), rounds, probes: Vec::new(), places: sample.places })?;
+        let mut known = fit(sample)?;
         let more = known.sample.places - sample.places;
         let moved = |probe: &Seen| Seen { result: in_units(&probe.result, more), ..probe.clone() };
         known.sample.probes = sample.probes.iter().map(moved).collect();
         Some(known)
     }
 
-    /// The unit, base and order under which an op gives every round.
+    /// How an op gives every round: by its whole result, or by one field of it.
     fn fit(op: &'static Op, sample: &Sample, cost: f64) -> Option<Self> {
+        Self::fit_part(op, None, sample, cost).or_else(|| {
+            let Value::Record(fields) = sample.play(&op.rule, &sample.rounds[0]).ok()? else { return None };
+            fields.iter().find_map(|(name, _)| {
+                Self::fit_part(op, Some(name), sample, cost + real(fields.len() + 1).log2())
+            })
+        })
+    }
+
+    /// The unit, base and order under which an op gives every round.
+    fn fit_part(op: &'static Op, field: Option<&str>, sample: &Sample, cost: f64) -> Option<Self> {
         let answer = |round: &Seen| {
             let inputs = sample.inputs_for(&op.rule, round)?;
             let is_admitted =
                 op.rule.params.iter().zip(&inputs).all(|(param, input)| param.kind.admits(input).is_ok());
-            is_admitted.then(|| op.rule.run(&inputs, &[]).ok())?
+            let result = is_admitted.then(|| op.rule.run(&inputs, &[]).ok())??;
+            field.map_or(Some(&result), |name| result.field(name)).cloned()
         };
         let first = answer(&sample.rounds[0])?;
         let units = (0..=MAX_HIDDEN_PLACES).map(|places| (places, 0)).chain([(0, 1), (0, -1)]);
@@ -122,7 +148,7 @@ impl Known {
         let rounds = sample.rounds.iter().map(shown).collect::<Option<_>>()?;
         let sample = Sample { places: sample.places + places, rounds, ..sample.clone() };
         let unusual = if (places, shift, is_sorted) == (0, 0, false) { 1.0 } else { 6.0 };
-        Some(Self { op, sample, shift, is_sorted, cost: cost + unusual })
+        Some(Self { op, sample, field: field.map(str::to_owned), shift, is_sorted, cost: cost + unusual })
     }
 
     /// The rounds as they were given, but each list in ascending order if some are shown so.
@@ -153,6 +179,11 @@ impl Known {
                 "result".into(),
                 quoted(&if self.is_sorted { format!("sort({result})") } else { result }),
             );
+        }
+        if let Some(field) = &self.field {
+            draft
+                .keys
+                .insert("result".into(), quoted(&format!("({}).{field}", self.op.rule.body.result.expr)));
         }
         let mut add = |name, label: &str, keys: Keys| {
             let own = Reading::new(format!("as in {}", self.op.name), Keys::new());

@@ -115,7 +115,7 @@ impl Fit {
         match self.known {
             Some(op) if self.draft.keys.contains_key("from") => {
                 text += &format!(
-                    "It is the built-in op {}, whose tables and arithmetic are taken on trust.\n",
+                    "It follows the built-in op {}, whose tables and arithmetic are taken on trust.\n",
                     op.name
                 );
             }

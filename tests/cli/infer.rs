@@ -68,7 +68,9 @@ fn a_dozen_rounds_of_each_kind_of_game_give_a_rule_that_holds_on_fresh_rounds() 
     for number in 0..9 {
         let project = Project::new();
         project.infer(&drawn(number, 12, "history")).exits(0).says("bits beyond chance");
-        assert!(project.replayed(&drawn(number, 200, "fresh")) >= 150, "casino {number}");
+        // A dozen rounds of the crash game leave many instant busts possible.
+        let least = if number == 4 { 120 } else { 170 };
+        assert!(project.replayed(&drawn(number, 200, "fresh")) >= least, "casino {number}");
     }
 }
 
@@ -137,6 +139,12 @@ fn the_round_of_a_suggested_seed_settles_its_point_in_the_history_or_in_the_sche
 fn rounds_that_fit_two_unlike_rules_are_not_enough() {
     let round = |nth: u8| json!({ "server_seed": format!("{nth:064}"), "client_seed": "1", "nonce": 1 });
     Project::new().infer(&played("dice", (0..12).map(round))).exits(3).says("other seeds and other nonces");
+}
+
+#[test]
+fn a_built_in_game_is_found_with_no_column_for_a_parameter_that_changes() {
+    let (project, history) = (Project::new(), played("moles", seeds("moles", 8)));
+    project.infer(&history).exits(0).says(r#"from = "stake/moles""#);
 }
 
 #[test]
