@@ -8,6 +8,7 @@ use super::sample::{Sample, Seen, in_units};
 use super::shape::real;
 use super::source::plus;
 use crate::engine::HashCall;
+use crate::rule::expr::Expr;
 use crate::rule::{Digest, Exhausted, Formula, Kind, Rule};
 use crate::scheme::{Library, Op};
 use crate::value::Value;
@@ -180,10 +181,9 @@ impl Known {
                 quoted(&if self.is_sorted { format!("sort({result})") } else { result }),
             );
         }
-        if let Some(field) = &self.field {
-            draft
-                .keys
-                .insert("result".into(), quoted(&format!("({}).{field}", self.op.rule.body.result.expr)));
+        if let Expr::Record(names, formulas) = &*self.op.rule.body.result.expr {
+            let shown = names.iter().zip(formulas).find(|(name, _)| Some(&name[..]) == self.field.as_deref());
+            draft.keys.extend(shown.map(|(_, formula)| ("result".to_owned(), quoted(&formula.to_string()))));
         }
         let mut add = |name, label: &str, keys: Keys| {
             let own = Reading::new(format!("as in {}", self.op.name), Keys::new());
