@@ -86,7 +86,7 @@ impl<'a> Goal<'a> {
     fn play(&self, inputs: &[Value], watcher: &mut dyn crate::engine::Hooks) -> Option<Vector> {
         let outcome = match self.rehashed {
             Some(mutant) => mutant.run_watched(inputs, &[], &mut [watcher]),
-            None => self.op.rule.unless_open(self.op.rule.run_with(inputs, &[], &mut [watcher]), inputs, &[]),
+            None => self.op.rule.run_with(inputs, &[], &mut [watcher]),
         };
         Vector::from_outcome(inputs.to_vec(), Vec::new(), outcome, None).ok()
     }
@@ -112,6 +112,13 @@ impl<'a> Goal<'a> {
         meets_target
             && self.taken.iter().all(|it| it != inputs)
             && self.catches.as_ref().is_none_or(|it| vector.catches(it))
+            && !self.is_left_open(inputs)
+    }
+
+    /// Whether the readings of an open point differ on a round, which then makes no vector.
+    fn is_left_open(&self, inputs: &[Value]) -> bool {
+        let rule = &self.op.rule;
+        !rule.open.is_empty() && Vector::new(rule, inputs.to_vec(), Vec::new(), None).is_none()
     }
 
     /// Whether it is a fault's, and one of these finds shows that fault.
