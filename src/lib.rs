@@ -55,6 +55,8 @@ mod gate;
 #[cfg(feature = "cli")]
 mod history;
 #[cfg(feature = "cli")]
+mod infer;
+#[cfg(feature = "cli")]
 mod options;
 #[cfg(feature = "cli")]
 mod replay;

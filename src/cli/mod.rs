@@ -4,6 +4,7 @@ mod demo;
 mod diff;
 mod explain;
 mod generate;
+mod infer;
 mod init;
 mod list;
 mod mine;
@@ -48,6 +49,8 @@ enum Command {
     Diff(Box<diff::Args>),
     /// Check the bets of a history, and explain each miss
     Replay(Box<replay::Args>),
+    /// Find the rule behind some real rounds or a function, and write it as a scheme
+    Infer(Box<infer::Args>),
     /// Show each step of one round
     Explain(Box<explain::Args>),
     /// List the ops, the faults or the families of vectors
@@ -130,6 +133,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Init(args) => init::run(&args),
         Command::Diff(args) => diff::run(*args),
         Command::Replay(args) => replay::run(&args),
+        Command::Infer(args) => infer::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::List(args) => list::run(&args),
         Command::Demo => demo::run(),

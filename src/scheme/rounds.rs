@@ -2,7 +2,7 @@
 
 use super::{Library, Op};
 use crate::document::{Checked, Node, suggest};
-use crate::rule::Param;
+use crate::rule::{Param, Rule};
 use crate::value::Value;
 
 /// Checks that the rule reproduces a round.
@@ -12,12 +12,7 @@ pub(super) fn check(op: &Op, library: &Library, round: &Node) -> Checked<()> {
     if let Some((key, node)) = round.entries()?.iter().find(|(key, _)| keys().all(|known| known != *key)) {
         return node.fail_key(format!("unknown key; {}", suggest(key, keys())));
     }
-    let inputs = rule.params.iter().map(|param| input(param, round)).collect::<Checked<Vec<_>>>()?;
-    let node = round.need("expected")?;
-    let mut expected = node.value()?;
-    if op.is_order_free {
-        expected.sort();
-    }
+    let (inputs, expected) = read(rule, op.is_order_free, round)?;
     let got = match rule.run(&inputs, &[]) {
         Ok(answer) if answer.accepts(&expected) => return Ok(()),
         Ok(answer) => format!("gives {}{}", answer.json(), likeness(&answer, &expected)),
@@ -25,10 +20,26 @@ pub(super) fn check(op: &Op, library: &Library, round: &Node) -> Checked<()> {
     };
     let why = (library.why_round_misses)(op, library, &inputs, &expected);
     let why = why.map(|why| format!(". {}", why.replace('\n', " "))).unwrap_or_default();
-    node.fail(format!(
+    round.need("expected")?.fail(format!(
         "for this real round the scheme {got}, so the scheme or the round is wrong; to see each step, \
          take the round out and give its inputs to `fairvec explain`{why}"
     ))
+}
+
+/// Whether a round is well formed, and the rule reproduces it.
+pub(super) fn gives(rule: &Rule, is_order_free: bool, round: &Node) -> bool {
+    read(rule, is_order_free, round)
+        .is_ok_and(|(inputs, expected)| rule.run(&inputs, &[]).is_ok_and(|answer| answer.accepts(&expected)))
+}
+
+/// The inputs of a round, and its result.
+fn read(rule: &Rule, is_order_free: bool, round: &Node) -> Checked<(Vec<Value>, Value)> {
+    let inputs = rule.params.iter().map(|param| input(param, round)).collect::<Checked<_>>()?;
+    let mut expected = round.need("expected")?.value()?;
+    if is_order_free {
+        expected.sort();
+    }
+    Ok((inputs, expected))
 }
 
 fn input(param: &Param, round: &Node) -> Checked<Value> {

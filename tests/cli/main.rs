@@ -13,6 +13,7 @@ mod games;
 mod gate;
 mod generate;
 mod hosts;
+mod infer;
 mod init;
 mod instances;
 mod mine;
