@@ -15,7 +15,8 @@ fn causes(rows: &[u64], change: impl Fn(&mut Bet)) -> Vec<(String, Vec<u64>)> {
 #[test]
 fn a_slip_in_the_history_is_named_with_its_bets() {
     let first = bets(1).remove(0);
-    let slips: [(&str, &[u64], &dyn Fn(&mut Bet)); 5] = [
+    type Slip<'a> = &'a dyn Fn(&mut Bet);
+    let slips: [(&str, &[u64], Slip<'_>); 5] = [
         ("next-nonce", &[7], &|it| it.shown = roll(&it.server, &it.client, it.nonce + 1)),
         ("previous-nonce", &[7, 30], &|it| it.shown = roll(&it.server, &it.client, it.nonce - 1)),
         ("hash-for-seed", &[21, 22], &|it| it.server.clone_from(&it.hash)),
