@@ -126,6 +126,7 @@ pub struct Trial<'a> {
     asker: Asker<'a>,
     code: Code,
     targets: Vec<Contender>,
+    reader: readings::Reader,
 }
 
 impl<'a> Trial<'a> {
@@ -133,7 +134,13 @@ impl<'a> Trial<'a> {
     pub fn start(check: &'a Check, ops: &[&Op], patience: Patience) -> Result<Self, StartError> {
         let asker = Asker::start(check, patience)?;
         let code = Code::read(check, asker.functions());
-        Ok(Self { targets: Contender::all(check, ops, &code), check, asker, code })
+        Ok(Self {
+            targets: Contender::all(check, ops, &code),
+            check,
+            asker,
+            code,
+            reader: Default::default(),
+        })
     }
 
     /// The functions to try: the one named, the methods of a class that is named, or else all.
@@ -150,7 +157,7 @@ impl<'a> Trial<'a> {
     fn search(&mut self, function: &str) -> Result<Search, StartError> {
         self.asker.begin()?;
         let check = self.check.with_function(function);
-        let mut search = Search::run(&mut self.asker, &check, &self.targets)?;
+        let mut search = Search::run(&mut self.asker, &mut self.reader, &check, &self.targets)?;
         let surroundings = self.code.around(function);
         for (candidate, found) in &mut search.found {
             found.doubt = doubts::doubt(&mut self.asker, self.check, candidate, found, &surroundings);

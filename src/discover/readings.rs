@@ -29,9 +29,13 @@ fn located(check: &Check, Location { pattern, field }: Location) -> Check {
     check.reshaped(|shape| (shape.pattern, shape.field) = (pattern, field))
 }
 
-/// Keeps the locators that it has tried, since a pattern is slow to compile.
+/// Keeps the locators and the formats that it has tried, since both are slow to make.
 #[derive(Default)]
-pub(super) struct Reader(HashMap<Location, Option<ResultLocator>>);
+pub(super) struct Reader {
+    locators: HashMap<Location, Option<ResultLocator>>,
+    /// Under the op's name and the options that a format depends on.
+    formats: HashMap<String, Option<NumberFormat>>,
+}
 
 impl Reader {
     /// The plainest of the readings under which most of these results are right, and how many, if any is.
@@ -44,12 +48,21 @@ impl Reader {
     ) -> Option<(Check, usize)> {
         let (sample, expected) = (results.iter().flatten().next()?, rounds.first()?.expected.as_ref()?);
         let conversions = conversions(&check.shape, expected);
-        let formats: Vec<_> =
-            conversions.iter().map(|shape| NumberFormat::new(shape, &op.rule).ok()).collect();
+        let format = |shape: &Shape| {
+            let key = format!(
+                "{} {:?}",
+                op.name,
+                Shape { args: None, stdin: None, sorted: false, ..shape.clone() }
+            );
+            self.formats.entry(key).or_insert_with(|| NumberFormat::new(shape, &op.rule).ok()).clone()
+        };
+        let formats = Vec::from_iter(conversions.iter().map(format));
         let mut best: Option<(Check, usize)> = None;
         for location in locations(check, sample, expected) {
             let compile = |location: &Location| ResultLocator::new(&located(check, location.clone())).ok();
-            let Some(locator) = self.0.entry(location.clone()).or_insert_with_key(compile) else { continue };
+            let Some(locator) = self.locators.entry(location.clone()).or_insert_with_key(compile) else {
+                continue;
+            };
             let found = find_all(locator, results);
             let rename =
                 if check.shape.rename.is_empty() { plain_renames(op, expected, &found) } else { Vec::new() };

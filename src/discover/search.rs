@@ -65,14 +65,17 @@ pub(super) struct Search {
     pub found: Vec<(Candidate, Match)>,
     /// A shape for each different call that gave a result or hashed something, in the order tried.
     pub callable: IndexMap<Vec<u8>, Candidate>,
-    reader: Reader,
 }
 
 impl Search {
-    pub fn run(asker: &mut Asker<'_>, check: &Check, targets: &[Contender]) -> Result<Self, StartError> {
+    pub fn run(
+        asker: &mut Asker<'_>,
+        reader: &mut Reader,
+        check: &Check,
+        targets: &[Contender],
+    ) -> Result<Self, StartError> {
         let params = check.function().map_or(Vec::new(), |function| keys::params(asker, &function.name));
-        let mut search =
-            Self { params, found: Vec::new(), callable: IndexMap::new(), reader: Reader::default() };
+        let mut search = Self { params, found: Vec::new(), callable: IndexMap::new() };
         // A function is asked an op at a time, so that one which never ends is soon given up.
         let (tiers, batch) = match asker.greeting() {
             Some(_) => (arguments::TIERS, 1),
@@ -95,7 +98,7 @@ impl Search {
                     .iter()
                     .filter(|it| it.is_worth_asking(asker) && (!is_settled || is_rival(&it.profile)));
                 let candidates = targets.flat_map(|it| search.candidates(asker, check, it, tier)).collect();
-                for (candidate, found) in search.sift(asker, candidates, stages(check)[0])? {
+                for (candidate, found) in search.sift(asker, reader, candidates, stages(check)[0])? {
                     if best.get(found.op()).is_none_or(|(_, other)| found.right > other.right) {
                         best.insert(found.op().to_owned(), (candidate, found));
                     }
@@ -140,6 +143,7 @@ impl Search {
     fn sift(
         &mut self,
         asker: &mut Asker<'_>,
+        reader: &mut Reader,
         mut candidates: Vec<Candidate>,
         few: usize,
     ) -> Result<Vec<(Candidate, Match)>, StartError> {
@@ -152,16 +156,17 @@ impl Search {
             }
             seen.result.is_some()
         });
-        let likely = self.read(asker, candidates, few)?.into_iter().map(|(candidate, _)| candidate).collect();
-        let mut read = self.read(asker, likely, usize::MAX)?;
+        let likely =
+            Self::read(asker, reader, candidates, few)?.into_iter().map(|(candidate, _)| candidate).collect();
+        let mut read = Self::read(asker, reader, likely, usize::MAX)?;
         read.retain(|(candidate, found)| candidate.is_convincing(found));
         Ok(read)
     }
 
     /// The candidates that get any of their first rounds right.
     fn read(
-        &mut self,
         asker: &mut Asker<'_>,
+        reader: &mut Reader,
         all: Vec<Candidate>,
         count: usize,
     ) -> Result<Vec<(Candidate, Match)>, StartError> {
@@ -169,8 +174,7 @@ impl Search {
         let read = |candidate: Candidate| {
             let rounds = candidate.first(count);
             let results = asker.results(&candidate.binding, rounds);
-            let (check, right) =
-                self.reader.best(&candidate.check, candidate.binding.op(), rounds, &results)?;
+            let (check, right) = reader.best(&candidate.check, candidate.binding.op(), rounds, &results)?;
             let found =
                 Match { check, right, tried: rounds.len(), doubt: None, profile: candidate.profile.clone() };
             Some((candidate, found))

@@ -3,10 +3,11 @@
 use std::ops::ControlFlow::Continue;
 
 use anyhow::{Context, Result, ensure};
+use sha2::{Digest as _, Sha256};
 
 use super::Progress;
 use crate::history::{Batch, Bet, History, as_digest};
-use crate::rule::Digest;
+use crate::rule::{Action, Digest, Encoding, Hash, Hashing, Part, Stream};
 use crate::scheme::Op;
 use crate::text::grouped;
 use crate::value::Value;
@@ -38,6 +39,8 @@ pub(super) struct Break {
 
 pub(super) struct Chain<'a> {
     previous: &'a Op,
+    /// Whether the op hashes a link's hex, and not its bytes, if all it does is one SHA-256.
+    is_of_hex: Option<bool>,
     /// The position of `game_hash` among the inputs of the game.
     at: usize,
     anchors: Vec<Anchor>,
@@ -53,6 +56,23 @@ fn link(text: &str) -> Option<Link> {
 
 fn text(link: &Link) -> Value {
     Digest::new(link).to_string().into()
+}
+
+/// Whether an op takes a link as hex, if its result is just the SHA-256 of that link.
+fn plain_sha256(op: &Op) -> Option<bool> {
+    let ([Stream::Hashed(Hashing { hash: Hash::Sha256, key: None, message, .. })], [_]) =
+        (&op.rule.streams[..], &op.rule.body.steps[..])
+    else {
+        return None;
+    };
+    match &message[..] {
+        [Part::Field(field, how @ (Encoding::Text | Encoding::Bytes))] if field.slot() == Some(0) => {
+            let is_digest =
+                matches!(op.rule.body.steps[0].action, Action::Digest(_)) && op.rule.body.result.is_slot(1);
+            is_digest.then_some(*how == Encoding::Text)
+        }
+        _ => None,
+    }
 }
 
 impl Anchor {
@@ -89,8 +109,15 @@ impl<'a> Chain<'a> {
         };
         let anchors: Vec<Anchor> = links.iter().map(anchor).collect::<Result<_>>()?;
         let top = anchors.iter().max_by_key(|anchor| anchor.game).copied();
-        let mut chain =
-            Self { previous, at, anchors, top: top.map_or(0, |it| it.game), stride: 1, kept: Vec::new() };
+        let mut chain = Self {
+            previous,
+            is_of_hex: plain_sha256(previous),
+            at,
+            anchors,
+            top: top.map_or(0, |it| it.game),
+            stride: 1,
+            kept: Vec::new(),
+        };
         chain
             .before(&[0; 32], 1)
             .with_context(|| format!("{} does not give a link of a chain", previous.name))?;
@@ -142,6 +169,13 @@ impl<'a> Chain<'a> {
 
     /// The hash of the game so many before the one that has this hash.
     fn before(&self, hash: &Link, games: u64) -> Option<Link> {
+        // A chain is walked on one thread, so the usual links skip the engine and its text.
+        if let Some(is_of_hex) = self.is_of_hex {
+            let step = |hash: Link, _| {
+                if is_of_hex { Sha256::digest(hex::encode(hash)) } else { Sha256::digest(hash) }.into()
+            };
+            return Some((0..games).fold(*hash, step));
+        }
         let step = |hash: Value, _| self.previous.rule.run(&[hash], &[]).ok();
         link((0..games).try_fold(text(hash), step)?.text()?)
     }

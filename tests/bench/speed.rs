@@ -16,7 +16,7 @@ const ROWS: &[(&str, u32, i32, &str)] = &[
     ("default run, Node verifier, 21 ops", 0, 0, "$F run -- node $R/docs/examples/verifier.mjs"),
     ("default run, Kotlin verifier, 21 ops", 0, 0, "$F run -- java -cp $KOTLIN verifier.VerifierKt"),
     ("default run, `serve`, 90 ops", 0, 0, "$F run -- $F serve"),
-    ("the same, one fault on 26 ops", 0, 1, "$F run -- $F serve --fault client-seed-trimmed"),
+    ("the same, one fault on most of them", 0, 1, "$F run -- $F serve --fault client-seed-trimmed"),
     ("the same, every answer wrong", 0, 1, "$F run -- $B nonsense"),
     ("`generate`, default set", 0, 0, "$F generate --out all"),
     ("`generate`, dice", 1_000_000, 0, "$F generate $DICE --random 1000000 --out 1m"),

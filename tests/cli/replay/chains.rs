@@ -59,3 +59,28 @@ fn the_first_broken_link_is_found_in_any_order() {
     let ran = walk(with_hashes(&hashes, (1..=2500).rev()), &[]);
     ran.exits(1).says("game 1501 (bet 1,000) does not lead to that of game 1500");
 }
+
+#[test]
+fn a_link_may_be_the_hash_of_hex_or_any_op_of_a_scheme() {
+    let scheme =
+        "format = 1\nname = 'my'\n[ops.previous]\nderive = { hash = 'sha256', message = 'v2:{game_hash}' }";
+    for (op, prefix) in [("bustabit-v2/previous-text", ""), ("my/previous", "v2:")] {
+        let hashes =
+            std::iter::successors(Some(sha256("secret")), |hash| Some(sha256(format!("{prefix}{hash}"))));
+        let rows = String::from_iter(
+            hashes.zip((1..=30).rev()).map(|(hash, game)| format!("{game},{}\n", bust(&hash))),
+        );
+        let (project, link) = (crate::support::Project::new(), format!("--link=30={}", sha256("secret")));
+        project.write("my.toml", scheme).write("games.csv", format!("game,bust\n{rows}"));
+        let args = [
+            "games.csv",
+            "--scheme=my.toml",
+            "--op=bustabit-v2/crash",
+            "--set=salt=0000abc",
+            "--chain",
+            op,
+            &link,
+        ];
+        assert_all_match(&project.reported("replay", &args), 30);
+    }
+}
