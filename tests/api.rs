@@ -55,7 +55,8 @@ fn a_panic_is_a_refusal_and_no_pass() {
         dice_sha512::roll(seeds(r))
     };
     assert_eq!(causes(fairvec::op("dice-sha512/roll").check(ascii_only).result()).len(), 1);
-    assert_eq!(causes(fairvec::op("dice-sha512/roll").check(|_| None::<u32>).result()), [None]);
+    let refuses_all = fairvec::op("dice-sha512/roll").check(|_| None::<u32>).result();
+    assert_eq!(causes(refuses_all), [Some("always-throws".into())]);
 }
 
 #[test]
