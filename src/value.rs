@@ -299,13 +299,16 @@ impl<'de> Deserialize<'de> for Value {
 /// Serde's untagged enums buffer each value and try every variant, which is too slow for each reply.
 struct ValueVisitor;
 
+/// The methods of a serde visitor that only convert what they are given.
 macro_rules! visit_as_is {
     ($($method:ident: $type:ty)*) => {$(
-        fn $method<E>(self, value: $type) -> Result<Value, E> {
+        fn $method<E>(self, value: $type) -> Result<Self::Value, E> {
             Ok(value.into())
         }
     )*};
 }
+#[cfg(feature = "cli")]
+pub(crate) use visit_as_is;
 
 impl<'de> Visitor<'de> for ValueVisitor {
     type Value = Value;

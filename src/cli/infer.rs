@@ -126,13 +126,12 @@ fn of_function(check: &Check, args: &Args) -> Result<Result<Fit, Declined>> {
     let binding =
         check.bind_untyped(&op).with_context(|| format!("{} cannot take these inputs", check.label()))?;
     let (group, limits) = ([(check, binding)], Patience::from(args.waiting).limits(check));
-    let started = Running::connect(&group, limits).and_then(|mut it| it.warm_up(&group[0].1).map(|()| it));
-    Ok(started.map_err(|StartError(why)| Declined(format!("{}: {why}", check.label()))).and_then(
-        |connection| {
-            let running = Running::new(&group, connection, limits);
+    Ok(match Running::start(&group, limits) {
+        Ok(running) => {
             let fit = infer::from_function(&running);
             running.close();
             fit
-        },
-    ))
+        }
+        Err(StartError(why)) => Err(Declined(format!("{}: {why}", check.label()))),
+    })
 }

@@ -98,11 +98,8 @@ pub fn run(args: &Args) -> Result<Exit> {
             let group =
                 [(check, if has_rule { check.bind(&free[0])? } else { check.bind_untyped(&free[0])? })];
             let limits = Patience::from(args.waiting).limits(check);
-            match Running::connect(&group, limits).and_then(|mut it| it.warm_up(&group[0].1).map(|()| it)) {
-                Ok(connection) => {
-                    let verifier = Running::new(&group, connection, limits);
-                    replay.report(&[Oracle { op: &ops[0], has_rule, verifier: Some(&verifier) }])
-                }
+            match Running::start(&group, limits) {
+                Ok(verifier) => replay.report(&[Oracle { op: &ops[0], has_rule, verifier: Some(&verifier) }]),
                 Err(why) => {
                     Ok(Report { untested: vec![format!("{}: {why}", check.label())], ..Report::of_bets() })
                 }

@@ -129,6 +129,6 @@ impl Alignment {
 }
 
 /// Up to `count` of the items, evenly spaced.
-pub(super) fn spread<T: Copy>(items: &[T], count: usize) -> Vec<T> {
+pub fn spread<T: Copy>(items: &[T], count: usize) -> Vec<T> {
     items.iter().copied().step_by(items.len().div_ceil(count.max(1)).max(1)).take(count).collect()
 }

@@ -25,6 +25,7 @@ use std::collections::{HashMap, HashSet};
 use rayon::prelude::*;
 
 pub use finding::{Cause, Example, Fact, Finding, InUnit, Standing, Style};
+pub use hashes::spread;
 use inquiry::Inquiry;
 pub use place::joined;
 pub use profile::Profile;

@@ -11,6 +11,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqA
 use serde_json::{Map, Value as Json};
 
 use super::table::{EachRow, Format, MAX_COLUMNS, SAMPLE, Table, open};
+use crate::value::visit_as_is;
 
 /// The path and the text of each value in a record.
 type Cells = Vec<(String, String)>;
@@ -135,14 +136,6 @@ impl<'de> DeserializeSeed<'de> for Walk<'_, '_> {
     fn deserialize<D: Deserializer<'de>>(self, text: D) -> Result<Json, D::Error> {
         text.deserialize_any(self)
     }
-}
-
-macro_rules! visit_as_is {
-    ($($method:ident: $type:ty)*) => {$(
-        fn $method<E>(self, value: $type) -> Result<Json, E> {
-            Ok(value.into())
-        }
-    )*};
 }
 
 impl<'de> Visitor<'de> for Walk<'_, '_> {

@@ -13,6 +13,7 @@ use super::check::Case;
 use super::guess::Guess;
 use super::oracle::Oracle;
 use super::reading::Reading;
+use crate::diagnosis::spread;
 use crate::faults;
 use crate::history::hashes_of;
 use crate::rule::Hash;
@@ -63,11 +64,6 @@ impl Fit {
     fn count(&self) -> usize {
         self.fits.iter().filter(|fits| **fits).count()
     }
-}
-
-fn spread<'c>(cases: impl ExactSizeIterator<Item = &'c Case>, most: usize) -> Vec<&'c Case> {
-    let step = cases.len().div_ceil(most).max(1);
-    cases.step_by(step).collect()
 }
 
 impl<'a> Inquiry<'a> {
@@ -158,7 +154,8 @@ impl<'a> Inquiry<'a> {
     /// Faults that no matching bet refutes, and those that hold only from or up to some bet.
     fn of_faults(&self, faults: &[Guess], least: usize, misses: &[&Case]) -> Vec<Fit> {
         let (oracle, reading) = (self.oracle, self.reading);
-        let (first, all) = (spread(self.matches.iter(), SCREENED), Vec::from_iter(self.matches));
+        let all = Vec::from_iter(self.matches);
+        let first = spread(&all, SCREENED);
         let holds = |guess: &&Guess| {
             [&first, &all].iter().all(|it| !guess.fits(oracle, reading, it).contains(&false))
         };
@@ -190,7 +187,7 @@ impl<'a> Inquiry<'a> {
 
     /// The guess that fits the most misses, weighed as one of `tried`.
     fn best(&self, guesses: &[Guess], tried: usize, misses: &[&Case]) -> Option<Fit> {
-        let (oracle, reading, first) = (self.oracle, self.reading, spread(misses.iter().copied(), SCREENED));
+        let (oracle, reading, first) = (self.oracle, self.reading, spread(misses, SCREENED));
         let try_out = |guess: &Guess| {
             let may_fit = guesses.len() < SCREENED || guess.fits(oracle, reading, &first).contains(&true);
             if may_fit { guess.fits(oracle, reading, misses) } else { Vec::new() }
@@ -210,8 +207,7 @@ impl<'a> Inquiry<'a> {
         // A bet that is listed twice is no more evidence than one.
         let different = |cases: &[&Case]| cases.iter().map(|case| &case.inputs).collect::<HashSet<_>>().len();
         let bits = (!guess.is_certain()).then(|| {
-            let each =
-                Vec::from_iter(spread(own.iter().copied(), WEIGHED).into_iter().map(|case| self.bits(case)));
+            let each = Vec::from_iter(spread(&own, WEIGHED).into_iter().map(|case| self.bits(case)));
             bits_of_fit(&each, different(&own), tried) - bits_of_choice(different(misses), different(&own))
         });
         Some(Fit { cause: Cause { guess, stretch: EVERYWHERE, bits, also_fits }, fits: fits.clone() })

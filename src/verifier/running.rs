@@ -42,6 +42,13 @@ impl<'a> Running<'a> {
         Self { group, limits, connection: Mutex::new(Some(connection)), why_unforgeable, is_slow }
     }
 
+    /// Starts a verifier, ready for the first op of its group.
+    pub fn start(group: &'a Group<'a>, limits: Limits) -> Result<Self, StartError> {
+        let mut connection = Self::connect(group, limits)?;
+        connection.warm_up(&group[0].1)?;
+        Ok(Self::new(group, connection, limits))
+    }
+
     /// The same verifier in a new process, of which only one runs at a time.
     pub fn alone(&self) -> Result<Self, StartError> {
         let limits = Limits { jobs: 1, ..self.limits };
